@@ -1,8 +1,12 @@
-"""What release 080a177 gave, and stored in ``tests/data/format-1``, stays as it was."""
+"""What the releases gave stays as it was.
+
+Release 080a177 wrote ``tests/data/format-1``, and release 82e9540 ``tests/data/format-2``.
+"""
 
 import inspect
 import json
 import operator
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +17,14 @@ import esnlab
 from esnlab import ESNMLP, frank2006, load_model
 
 RELEASE = Path(__file__).parent / "data/format-1"
-SIGNATURES = json.loads((RELEASE / "signatures.json").read_text())
+SECOND = RELEASE.with_name("format-2")
+SIGNATURES = {
+    f"{release.name} {name}": signature
+    for release in (RELEASE, SECOND)
+    for name, signature in json.loads((release / "signatures.json").read_text()).items()
+}
+COMMANDS = json.loads((SECOND / "commands.json").read_text())
+FORECASTS = json.loads((SECOND / "predictions.json").read_text())
 PREDICTIONS = json.loads((RELEASE / "predictions.json").read_text())
 
 
@@ -34,7 +45,7 @@ def assert_same_files(folder, released):
 
 @pytest.mark.parametrize("name", SIGNATURES)
 def test_a_released_call_still_works(name):
-    parameters = inspect.signature(operator.attrgetter(name)(esnlab)).parameters
+    parameters = inspect.signature(operator.attrgetter(name.split()[1])(esnlab)).parameters
     for place, (argument, kind, default) in enumerate(SIGNATURES[name]):
         assert parameters[argument].kind.name == kind
         assert default in (None, repr(parameters[argument].default))
@@ -86,3 +97,57 @@ def test_a_seed_gives_the_weights_that_it_gave(name):
     again = load_model(RELEASE / f"{name}.npz").fit(corpus, seed=2)
     assert again.weights.keys() >= released.weights.keys()
     np.testing.assert_allclose(again.predict(["boys see girls"]), PREDICTIONS[name], atol=1e-5)
+
+
+def assert_same_folder(folder, released):
+    """Every released file is there, with its rows, its columns and its settings."""
+    for path in filter(Path.is_file, released.rglob("*")):
+        ours = folder / path.relative_to(released)
+        if path.name == "settings.json":
+            new, old = json.loads(ours.read_text()), json.loads(path.read_text())
+            assert set(new.pop("files")) >= set(old.pop("files"))
+            old.pop("hashes", None)  # The last digit of a weight depends on the processor.
+            assert {key: new[key] for key in old} == old
+        elif path.name in ("claims.csv", "grades.csv", "experiments.csv"):
+            new, old = pd.read_csv(ours), pd.read_csv(path)
+            assert list(new.columns) == list(old.columns)
+            assert set(new["claim"]) >= set(old["claim"])
+        elif path.suffix == ".csv":
+            pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(path), atol=1e-3)
+        elif path.suffix == ".pcfg":
+            new, old = esnlab.Grammar.read(ours), esnlab.Grammar.read(path)
+            assert [rule[:2] for rule in new.rules] == [rule[:2] for rule in old.rules]
+            assert [r.weight for r in new.rules] == pytest.approx([r.weight for r in old.rules])
+        elif path.suffix == ".txt":
+            assert ours.read_text() == path.read_text()
+
+
+@pytest.fixture
+def second(tmp_path, monkeypatch):
+    """Work in a copy of what the second release wrote."""
+    monkeypatch.chdir(shutil.copytree(SECOND, tmp_path / "copy"))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_writes_what_it_wrote(cli, second, name):
+    assert cli(*COMMANDS[name].split(), "--out", "new")[0] == 0
+    assert_same_folder(Path("new"), SECOND / name)
+
+
+@pytest.mark.parametrize("name", ["language", "text", "sweep"])
+def test_a_command_takes_up_its_released_folder(cli, second, name):
+    assert cli(*COMMANDS[name].split(), "--out", name)[0] == 0
+    assert_same_folder(Path(name), SECOND / name)
+    assert Path("sweep/fits.jsonl").read_text() == (SECOND / "sweep/fits.jsonl").read_text()
+
+
+def forecasts(model):
+    return [model.next_words(""), *model.predict(["boys see girls"]).to_numpy()]
+
+
+@pytest.mark.parametrize("name", FORECASTS)
+def test_a_model_of_format_2_predicts_as_it_did_and_its_seed_gives_it_again(name):
+    model = load_model(SECOND / f"{name}.npz")
+    np.testing.assert_allclose(forecasts(model), FORECASTS[name], atol=1e-5)
+    corpus = esnlab.Grammar.read(SECOND / "language/training.pcfg").sample(300, seed=1)
+    np.testing.assert_allclose(forecasts(model.fit(corpus, seed=2)), FORECASTS[name], atol=2e-3)
