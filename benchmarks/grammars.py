@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from esnlab.language.folders import SHIPPED
-from esnlab.language.grammar import Grammar
-from esnlab.language.languages import split
+from esnlab.grammar.folders import SHIPPED
+from esnlab.grammar.languages import split
+from esnlab.grammar.pcfg import Grammar
 
 ELMAN = (SHIPPED / "elman1991/true.fcfg").read_text(encoding="utf-8")
 WITHHOLD = ["N[ROLE=subj]: boy boys", "N[ROLE=obj]: girl girls"]

@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.measuring import in_own_process, python_seconds, timed
 from esnlab import ESNMLP, Corpus, Grammar, cosine, evaluate, frank2006, frank2008
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
+from esnlab.base.registry import MODELS
 from esnlab.base.seeds import repetition_seeds
-from esnlab.models.registry import MODELS
 from esnlab.papers.frank2008 import search
 from tests import oracles
 

@@ -6,9 +6,9 @@ from scipy import integrate, stats
 
 from esnbook.studies import classes as study
 from esnlab import ClassESN, ClassMarkov, Corpus, Grammar, InputError, KneserNey, compare, frank2008
-from esnlab.language.languages import Language
-from esnlab.models.word_classes import _log_shared, induce
-from esnlab.models.word_groups import contrast
+from esnlab.beyond.classes.word_classes import _log_shared, induce
+from esnlab.beyond.classes.word_groups import contrast
+from esnlab.grammar.languages import Language
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*occur in training")
 ROLES = Grammar("S -> A 'v' B\nA -> 'x' [1] | 'y' [3]\nB -> 'y' [3] | 'z' [2]")

@@ -7,9 +7,9 @@ from nltk import ConditionalFreqDist, ngrams
 from reservoirpy.nodes import Reservoir, Ridge
 
 from esnlab import ESN, Corpus, Grammar, InputError, Markov, compare, cosine, frank2008, save_model
-from esnlab.models import _fast, reservoir
-from esnlab.models.readout import LeastSquares
-from esnlab.models.representations import ratios
+from esnlab.reservoir import _fast, recurrence
+from esnlab.reservoir.readout import LeastSquares
+from esnlab.reservoir.representations import ratios
 
 corpora = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=5), min_size=1, max_size=9)
 
@@ -30,7 +30,7 @@ def test_the_shuffled_control_holds_the_same_numbers(corpus):
 
 @pytest.mark.parametrize("units", [1, 2, 3, 100])
 def test_recurrent_weights(units):
-    weights = reservoir.recurrent_weights(units, seed=3)
+    weights = recurrence.recurrent_weights(units, seed=3)
     assert np.abs(np.linalg.eigvals(weights)).max() == pytest.approx(1)
     if units == 100:
         assert ((weights != 0).sum(), (weights > 0).sum()) == (1500, pytest.approx(750, abs=80))

@@ -7,9 +7,9 @@ import pytest
 from scipy.special import log_softmax
 
 from esnlab import ESN, Corpus, InputError, KneserNey, frank2008, load_model, save_model
-from esnlab.models import esn_lm, softmax
-from esnlab.models.esn_lm import ESNLM, neighbour_vectors
-from esnlab.models.softmax import Softmax
+from esnlab.beyond.text import esn_lm, softmax
+from esnlab.beyond.text.esn_lm import ESNLM, neighbour_vectors
+from esnlab.beyond.text.softmax import Softmax
 
 TRUTH = frank2008.true_grammar()
 TRAINING, TEST = TRUTH.sample(1500, seed=0), TRUTH.sample(300, seed=1)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from esnlab import Grammar, InputError, frank2006, frank2008
-from esnlab.language.memoriser import Memoriser
+from esnlab.grammar.memoriser import Memoriser
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(conditioned on finishing|dropped|unreachable)")
 

@@ -8,7 +8,7 @@ from nltk.lm import KneserNeyInterpolated
 from nltk.util import everygrams
 
 from esnlab import Corpus, InputError
-from esnlab.models.kneser_ney import KneserNey
+from esnlab.beyond.text.kneser_ney import KneserNey
 
 
 def random_sentences(seed, count):

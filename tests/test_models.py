@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from esnlab import ESN, Corpus, InputError, Markov, load_model, save_model
+from esnlab.base import model as base
 from esnlab.base import predictor
-from esnlab.models import model as base
-from esnlab.models.markov import Uniform
-from esnlab.models.registry import MODELS as NAMED
+from esnlab.base.registry import MODELS as NAMED
+from esnlab.scoring.markov import Uniform
 
 # Every named model takes part, at a size that is quick.
 SMALL = {

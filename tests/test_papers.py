@@ -4,9 +4,9 @@ import pytest
 
 from esnlab import ESN, ESNMLP, Markov, compare, cosine, evaluate, frank2006, frank2008
 from esnlab.base.seeds import repetition_seeds
-from esnlab.models.markov import BestMarkov
 from esnlab.papers.frank2006 import experiment, measures
 from esnlab.papers.frank2008 import language, search
+from esnlab.scoring.markov import BestMarkov
 
 TESTS, TEST_2006 = frank2008.tests(), frank2006.tests()["systematicity"]
 SCORES = ["model", "test", "type", "position", "repetition", "score"]

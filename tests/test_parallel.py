@@ -115,7 +115,7 @@ def test_the_last_thread_to_leave_restores_blas(two_blas_threads):
 
 def test_kernels_run_where_no_cache_can_be_written(root, tmp_path):
     # A file stands where each of numba's folders would be made.
-    (tmp_path / "kernels.py").write_bytes((root / "esnlab/models/kernels.py").read_bytes())
+    (tmp_path / "kernels.py").write_bytes((root / "esnlab/reservoir/_kernels.py").read_bytes())
     blocked = tmp_path / "__pycache__"
     blocked.touch()
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))

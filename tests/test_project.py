@@ -11,8 +11,8 @@ from pathlib import Path
 
 import esnlab
 from esnbook import readme
-from esnlab.base.checks import LIMITS
-from esnlab.models.registry import MODELS
+from esnlab.base.registry import MODELS
+from esnlab.checks import LIMITS
 from esnlab.scoring.metrics import METRICS
 
 

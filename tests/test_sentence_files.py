@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esnlab import Corpus, Grammar, InputError, Markov
-from esnlab.base.checks import LIMITS
 from esnlab.base.corpus import UNKNOWN
-from esnlab.base.words import plain_words
-from esnlab.language.sentence_files import read_pairs, read_prefix, read_tests, read_training
-from esnlab.language.text import read_start, read_text
+from esnlab.checks import LIMITS
+from esnlab.files.text import read_start, read_text
+from esnlab.files.words import plain_words
+from esnlab.grammar.sentences import read_pairs, read_prefix, read_tests, read_training
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

@@ -8,8 +8,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from esnlab import Grammar, InputError, Language, compare, split
-from esnlab.language.perfect_learner import PerfectLearner
-from esnlab.language.sentence_files import read_tests
+from esnlab.grammar.perfect_learner import PerfectLearner
+from esnlab.grammar.sentences import read_tests
 
 ROLES_2008 = """
 S -> NP[ROLE=subj] V NP[ROLE=obj]

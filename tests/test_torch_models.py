@@ -145,7 +145,7 @@ def test_bad_settings_and_modules_are_named(make, message):
 
 
 def test_the_library_does_not_import_torch():
-    code = "import sys, esnlab.models.torch_models as m; m.LSTM().require(); print(*sys.modules)"
+    code = "import sys, esnlab.beyond.pytorch.models as m; m.LSTM().require(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "esnlab" in modules
     assert "torch" not in modules

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from esnlab import Corpus, Grammar, InputError, Markov
-from esnlab.language.sentence_files import read_tests, read_training
-from esnlab.language.treebank import read_treebank, split_treebank
+from esnlab.beyond.text.treebank import read_treebank, split_treebank
+from esnlab.grammar.sentences import read_tests, read_training
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

@@ -19,10 +19,10 @@ import pooch
 
 from esnbook import stored
 from esnbook.studies import speech
-from esnlab.base.checks import InputError, check_count
-from esnlab.base.files import replacing
+from esnlab.beyond.text.treebank import Treebank, read_treebank
+from esnlab.checks import InputError, check_count
 from esnlab.experiments.parallel import run_all
-from esnlab.language.treebank import Treebank, read_treebank
+from esnlab.files.writing import replacing
 
 COMMIT = "1036d3e0348f4a3c867d2951ecc9228c0ca9095f"
 ADDRESS = (

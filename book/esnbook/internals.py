@@ -6,7 +6,7 @@ import pandas as pd
 
 from esnlab import Corpus, Predictor, Result, evaluate, frank2006
 from esnlab.experiments.results import point_table
-from esnlab.language.memoriser import Memoriser
+from esnlab.grammar.memoriser import Memoriser
 from esnlab.papers.frank2006 import experiment
 from esnlab.papers.frank2006.experiment import CAP, CRITERION
 from esnlab.papers.frank2006.measures import ERRORS, HARD

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from esnlab.models import registry
+from esnlab.base import registry
 from esnlab.presentation.plots import look
 
 LABELS = registry.LABELS | {"srn-elman": "SRN, Elman's rule", "perfect learner": "Perfect learner"}

@@ -20,7 +20,7 @@ from esnbook.glyphs import make_drawable
 from esnbook.reader import STRICT
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.presentation.plots import STYLE
-from esnlab.presentation.text import interval, number
+from esnlab.presentation.printing import interval, number
 
 PHONE = 3.7  # Inches.
 MARKS = {"replicated": "✓", "supported": "✓", "inconclusive": "?"}

@@ -11,9 +11,9 @@ from IPython.display import HTML
 from esnbook.trainer import training_sentences
 from esnbook.widgets import scripted, style
 from esnlab import Corpus, frank2008
+from esnlab.base.registry import MODELS
 from esnlab.base.seeds import repetition_seeds
-from esnlab.language.equations import closure
-from esnlab.models.registry import MODELS
+from esnlab.grammar.equations import closure
 from esnlab.presentation.plots import look
 
 NETWORKS = ["esn", "esn+", "esn-class"]

@@ -16,8 +16,8 @@ from typing import Any
 import pandas as pd
 
 from esnbook import studies
-from esnlab.base.files import replacing
 from esnlab.experiments.parallel import run_all
+from esnlab.files.writing import replacing
 
 FORMAT = 1
 RESULTS = Path(__file__).parent / "results"

@@ -13,15 +13,15 @@ from IPython.display import HTML, display
 
 from esnbook.notebook import building_site, picture, table_html
 from esnbook.widgets import show_live
-from esnlab.base.checks import InputError
-from esnlab.base.files import replacing
+from esnlab.checks import InputError
 from esnlab.experiments.comparison import compare
 from esnlab.experiments.results import Result
-from esnlab.language import folders
-from esnlab.language.grammar import Grammar
-from esnlab.language.languages import Language, parse_gaps
-from esnlab.language.splits import sample_test, training_grammar
-from esnlab.language.text import read_text
+from esnlab.files.text import read_text
+from esnlab.files.writing import replacing
+from esnlab.grammar import folders
+from esnlab.grammar.languages import Language, parse_gaps
+from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.splits import sample_test, training_grammar
 from esnlab.presentation.plots import look, plot_scores
 
 DRAFT = "workbench-draft.json"

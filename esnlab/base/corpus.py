@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from esnlab.base.checks import InputError, check_count, check_limit
-from esnlab.base.prefixes import Array, PrefixTree
-from esnlab.base.sentence_lists import word_lists
-from esnlab.base.words import END, UNKNOWN, as_text, normalise
+from esnlab.base.arrays import Array
+from esnlab.base.prefixes import PrefixTree
+from esnlab.checks import InputError, check_count, check_limit
+from esnlab.files.lists import word_lists
+from esnlab.files.words import END, UNKNOWN, as_text, normalise
 
 __all__ = ["END", "UNKNOWN", "Corpus", "Sentences", "as_text", "make_vocabulary", "normalise"]
 

@@ -7,9 +7,10 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, check_limit
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import END, Corpus, Sentences, as_text
-from esnlab.base.prefixes import Array, PrefixTree
+from esnlab.base.prefixes import PrefixTree
+from esnlab.checks import InputError, check_limit
 
 PIECE = 4_000_000  # How many probabilities ``surprisal`` holds at once.
 

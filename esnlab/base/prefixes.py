@@ -1,11 +1,8 @@
 """The distinct beginnings of a set of sentences, so that each is computed once."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from esnlab.base.arrays import Array
 
 
 class PrefixTree:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from esnlab.base.checks import check_count
+from esnlab.checks import check_count
 
 
-def stream(seed: int, purpose: str) -> np.random.Generator:
+def generator(seed: int, purpose: str) -> np.random.Generator:
     check_count("seed", seed, minimum=0)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=tuple(purpose.encode())))
 
@@ -13,4 +13,4 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
 def repetition_seeds(seed: int, repetitions: int) -> list[int]:
     """One seed for each repetition. Asking for more leaves the first ones unchanged."""
     check_count("repetitions", repetitions)
-    return [int(stream(seed, f"repetition {n}").integers(2**32)) for n in range(repetitions)]
+    return [int(generator(seed, f"repetition {n}").integers(2**32)) for n in range(repetitions)]

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, as_list, check_choice, check_count, some
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import UNKNOWN
+from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
-from esnlab.base.prefixes import Array
+from esnlab.base.registry import MODELS
 from esnlab.base.seeds import repetition_seeds
-from esnlab.experiments.pairs import Pairs
+from esnlab.beyond.text.pairs import Pairs
+from esnlab.checks import InputError, as_list, check_choice, check_count, some
 from esnlab.experiments.results import Result, collect
 from esnlab.experiments.runner import Outcome, Trial, Wanted, run
 from esnlab.experiments.task import Source, Task
 from esnlab.experiments.tuning import tuned
-from esnlab.language.grammar import Grammar
-from esnlab.language.text import FilePath
-from esnlab.models.model import Model
-from esnlab.models.registry import MODELS
+from esnlab.files.text import FilePath
+from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
 Models = Iterable[str] | Mapping[str, str | Predictor]

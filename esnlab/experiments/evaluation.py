@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, as_list, check_limit
+from esnlab.base.arrays import Array
 from esnlab.base.predictor import Predictor
-from esnlab.base.prefixes import Array
-from esnlab.experiments.foreign import forecasts, is_ours
+from esnlab.checks import InputError, as_list, check_limit
 from esnlab.experiments.testset import TestSet
-from esnlab.models.markov import BestMarkov
+from esnlab.experiments.user_models import forecasts, is_ours
+from esnlab.scoring.markov import BestMarkov
 from esnlab.scoring.metrics import COSINE, SURPRISAL, Metric, Metrics, choose_metrics
 
 

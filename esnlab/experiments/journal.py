@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from esnlab.base.checks import InputError
-from esnlab.base.files import FORMAT, check_folder, write_settings
+from esnlab.checks import InputError
+from esnlab.files.writing import FORMAT, check_folder, write_settings
 
 Row = dict[str, Any]
 FILES = ["fits.jsonl", "sweep.csv"]

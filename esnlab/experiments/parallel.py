@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from esnlab.base.checks import InputError, check_count
 from esnlab.base.threads import one_thread
+from esnlab.checks import InputError, check_count
 
 _Result = TypeVar("_Result")
 _Task = tuple[Any, ...]

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from esnlab.base.checks import check_count, check_limit
-from esnlab.base.seeds import repetition_seeds, stream
+from esnlab.base.seeds import generator, repetition_seeds
+from esnlab.checks import check_count, check_limit
 from esnlab.experiments.claims import Entry, judge
 from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Trial
@@ -28,7 +28,9 @@ def experiment_trials(
     check_count("experiments", experiments)
     check_count("repetitions", repetitions)
     check_limit("repetitions", repetitions * experiments, "all experiments together")
-    others = (int(stream(seed, f"experiment {n}").integers(2**32)) for n in range(1, experiments))
+    others = (
+        int(generator(seed, f"experiment {n}").integers(2**32)) for n in range(1, experiments)
+    )
     trials = [
         Trial(models, own_seed, experiment_seed if shared else None)
         for experiment_seed in [seed, *others]

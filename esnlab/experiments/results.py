@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, check_choice
-from esnlab.base.files import result_folder, write_csv
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
+from esnlab.checks import InputError, check_choice
 from esnlab.experiments.claims import MARGIN, Claim, claims_table
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import POINT
-from esnlab.language.text import FilePath
+from esnlab.files.text import FilePath
+from esnlab.files.writing import result_folder, write_csv
 from esnlab.scoring import statistics
 from esnlab.scoring.metrics import COSINE, SURPRISAL, Metric
 

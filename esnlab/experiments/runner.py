@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
 from esnlab.experiments.evaluation import scores
-from esnlab.experiments.foreign import train_copy
 from esnlab.experiments.parallel import run_all
 from esnlab.experiments.task import Task
+from esnlab.experiments.user_models import train_copy
 from esnlab.scoring.metrics import Metric
 
 Key = TypeVar("Key", bound=Hashable)

@@ -14,15 +14,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, as_list, check_count, check_limit
 from esnlab.base.corpus import Corpus
-from esnlab.base.files import write_csv
 from esnlab.base.seeds import repetition_seeds
+from esnlab.checks import InputError, as_list, check_count, check_limit
 from esnlab.experiments import journal
 from esnlab.experiments.comparison import Models, check_needs, choose, metrics_for, why_infinite
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
-from esnlab.language.text import FilePath
+from esnlab.files.text import FilePath
+from esnlab.files.writing import write_csv
 from esnlab.scoring.metrics import Metric
 
 

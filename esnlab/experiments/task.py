@@ -8,16 +8,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from esnlab.base.checks import InputError, check_count, some
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
-from esnlab.base.prefixes import Array
-from esnlab.base.words import END, UNKNOWN, split_clitic
+from esnlab.checks import InputError, check_count, some
 from esnlab.experiments.testset import TestSet
-from esnlab.language.formats import looks_like_rules
-from esnlab.language.grammar import Grammar
-from esnlab.language.languages import Language
-from esnlab.language.sentence_files import read_tests, read_training
-from esnlab.language.text import FilePath, read_start
+from esnlab.files.text import FilePath, read_start
+from esnlab.files.words import END, UNKNOWN, split_clitic
+from esnlab.grammar.languages import Language
+from esnlab.grammar.notation import looks_like_rules
+from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.sentences import read_tests, read_training
 
 SENTENCES = 5_000
 GRAMMAR_SUFFIXES = (".pcfg", ".cfg", ".fcfg", ".gr")

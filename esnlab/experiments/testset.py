@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, check_limit
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.predictor import forecast_places
-from esnlab.base.prefixes import Array
-from esnlab.language.grammar import Grammar, first_fault
-from esnlab.language.memoriser import Memoriser
-from esnlab.language.perfect_learner import PerfectLearner
-from esnlab.language.sentence_files import read_tests
-from esnlab.language.text import FilePath
+from esnlab.checks import InputError, check_limit
+from esnlab.files.text import FilePath
+from esnlab.grammar.memoriser import Memoriser
+from esnlab.grammar.pcfg import Grammar, first_fault
+from esnlab.grammar.perfect_learner import PerfectLearner
+from esnlab.grammar.sentences import read_tests
 from esnlab.scoring.metrics import PREDICTING, Metric, grammatical_mass
 
 NO_TRUTH = "that metric needs a true grammar; without one, use surprisal"

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, check_choice, check_count
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
-from esnlab.base.prefixes import Array
-from esnlab.base.seeds import stream
-from esnlab.experiments.foreign import needs_training
+from esnlab.base.seeds import generator
+from esnlab.checks import InputError, check_choice, check_count
 from esnlab.experiments.runner import Trial, run
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
-from esnlab.models.markov import BestMarkov, Uniform
+from esnlab.experiments.user_models import needs_training
+from esnlab.scoring.markov import BestMarkov, Uniform
 from esnlab.scoring.metrics import SURPRISAL, Metric
 
 FRESH_SENTENCES = 2_000
@@ -41,13 +41,13 @@ def candidates(model: Any, budget: int, seed: int, fixed: Collection[str]) -> li
     own = {name: getattr(model, name) for name in search}
     grid = (dict(zip(search, values)) for values in itertools.product(*search.values()))
     others = [settings for settings in grid if settings != own]
-    order = stream(seed, "tuning settings").permutation(len(others))
+    order = generator(seed, "tuning settings").permutation(len(others))
     return [own, *(others[n] for n in order[: budget - 1])]
 
 
 def blind(task: Task, seed: int) -> Task:
     """The task with sentences of the training language, unseen in training, as its only test."""
-    rng, training = stream(seed, "tuning sentences"), task.training
+    rng, training = generator(seed, "tuning sentences"), task.training
     if isinstance(training, Corpus):
         order, size = rng.permutation(len(training)), max(1, round(HELD_OUT * len(training)))
         if size == len(training):
@@ -77,7 +77,7 @@ def tuned(
     check_choice("tune_on", on, ["training", "test"])
     if on == "training":
         task, metric = blind(task, seed), SURPRISAL if metric.name in _IN_BITS else BLIND_COSINE
-    own_seed, trials = int(stream(seed, "tuning").integers(2**32)), {}
+    own_seed, trials = int(generator(seed, "tuning").integers(2**32)), {}
     for label, model in models.items():
         choices = candidates(model, budget, seed, fixed)
         if len(choices) < budget and not isinstance(model, BestMarkov | Uniform):

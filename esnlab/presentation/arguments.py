@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from esnlab.base.checks import InputError
+from esnlab.checks import InputError
 
 PAPERS = ["frank2006", "frank2008"]
 
@@ -17,7 +17,7 @@ class _Parser(argparse.ArgumentParser):
 
     def format_help(self) -> str:
         if self.prog.endswith(("compare", "sweep")):
-            from esnlab.models.registry import MODELS
+            from esnlab.base.registry import MODELS
             from esnlab.scoring.metrics import METRICS
 
             self.epilog = f"Models: {', '.join(MODELS)}. Metrics: {', '.join(METRICS)}."

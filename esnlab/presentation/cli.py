@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: Sequence[str] | None) -> int:
     from concurrent.futures import BrokenExecutor
 
-    from esnlab.base.checks import InputError
+    from esnlab.checks import InputError
     from esnlab.presentation.arguments import parser
 
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():

@@ -6,17 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from esnlab.base.checks import InputError
-from esnlab.base.files import check_folder, replacing
+from esnlab.checks import InputError
 from esnlab.experiments import comparison, sweeps
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.experiments.results import Result
 from esnlab.experiments.task import Task
+from esnlab.files.writing import check_folder, replacing
 from esnlab.papers import frank2006, frank2008
 from esnlab.papers.frank2008 import search
 from esnlab.presentation.arguments import PAPERS
 from esnlab.presentation.cli import note
-from esnlab.presentation.text import columns
+from esnlab.presentation.printing import columns
 
 TASK_OPTIONS = ("language", "truth", "train", "test", "sentences", "min_count", "drop_seen")
 PAPER_AXES = dict(zip(["units", "reservoir_scales", "input_scales"], search.AXES))

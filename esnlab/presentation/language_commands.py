@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from esnlab.base.checks import InputError
-from esnlab.base.conll import looks_like_conllu
 from esnlab.base.corpus import END
-from esnlab.base.files import check_folder, result_folder
-from esnlab.language.grammar import Grammar
-from esnlab.language.sentence_files import read_prefix
-from esnlab.language.text import read_start
+from esnlab.checks import InputError
+from esnlab.files.conll import looks_like_conllu
+from esnlab.files.text import read_start
+from esnlab.files.writing import check_folder, result_folder
+from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.sentences import read_prefix
 
 
 def grammar(action: str, file: str, **options: Any) -> None:
@@ -41,8 +41,8 @@ def _report(report: dict[str, Any], as_json: bool) -> None:
 
 
 def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
-    from esnlab.language.languages import split as split_grammar
-    from esnlab.language.treebank import split_treebank
+    from esnlab.beyond.text.treebank import split_treebank
+    from esnlab.grammar.languages import split as split_grammar
 
     first = files[0]
     is_treebank = Path(first).exists() and looks_like_conllu(read_start(first).splitlines())

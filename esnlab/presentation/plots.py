@@ -10,9 +10,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from esnlab.base.registry import LABELS
 from esnlab.experiments.results import Result
 from esnlab.experiments.testset import POINT
-from esnlab.models.registry import LABELS
 from esnlab.scoring.metrics import Metric
 
 # Okabe and Ito's colours first, which colour-blind readers can tell apart; markers differ as well.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.checks import InputError, as_list, check_choice
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
+from esnlab.checks import InputError, as_list, check_choice
 
 NEEDS = ("truth", "next", "withheld", "baseline")
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
 
 
 class Estimate(NamedTuple):

@@ -8,10 +8,10 @@ import pandas as pd
 
 from esnbook.stored import Study, Tables, load, product
 from esnlab import ClassESN, Grammar, Result, Task, compare
+from esnlab.base.registry import MODELS
 from esnlab.experiments.claims import MARGIN, Claim, judge, read_published
 from esnlab.experiments.tuning import tuned
-from esnlab.language.languages import Language
-from esnlab.models.registry import MODELS
+from esnlab.grammar.languages import Language
 from esnlab.scoring.metrics import COSINE
 
 HYPOTHESES = read_published(Path(__file__).with_suffix(".toml"))

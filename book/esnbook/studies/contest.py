@@ -9,15 +9,15 @@ from pathlib import Path
 import pandas as pd
 
 from esnbook.stored import Study, Tables, load, product
-from esnlab.base.seeds import repetition_seeds, stream
+from esnlab.base.registry import MODELS
+from esnlab.base.seeds import generator, repetition_seeds
 from esnlab.experiments.claims import Claim, judge, read_published
 from esnlab.experiments.comparison import compare
 from esnlab.experiments.evaluation import evaluate
 from esnlab.experiments.results import Result
 from esnlab.experiments.task import Task
-from esnlab.language.grammar import Grammar
-from esnlab.language.languages import Language, split
-from esnlab.models.registry import MODELS
+from esnlab.grammar.languages import Language, split
+from esnlab.grammar.pcfg import Grammar
 
 LANGUAGES = ("frank2008", "frank2006", "elman1991")
 BASELINES = ("uniform", "markov", "kn", "class-markov")
@@ -34,7 +34,7 @@ EPOCHS = (1, 2, 3, 4, 6, 8, 12, 20)  # Those after which a network is scored.
 
 def centre_embedded(truth: Grammar, clauses: int, sentences: int = 100) -> list[str]:
     """Test lines like "boy who cats chase walks", with that many clauses inside each other."""
-    rng, words, lines = stream(0, f"{clauses} clauses"), cache(truth.category), []
+    rng, words, lines = generator(0, f"{clauses} clauses"), cache(truth.category), []
     for _ in range(sentences):
         numbers = rng.choice(["sg", "pl"], clauses + 1)
         nouns = [rng.choice(words(f"N[NUM={number}]")) for number in numbers]

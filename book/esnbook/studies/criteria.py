@@ -9,18 +9,18 @@ import pandas as pd
 
 from esnbook.stored import Study, Tables, load, product
 from esnbook.studies.contest import lowest
-from esnlab.base.seeds import stream
+from esnlab.base.registry import MODELS
+from esnlab.base.seeds import generator
+from esnlab.beyond.srn.network import SRN
 from esnlab.experiments.claims import MARGIN, Claim, judge, read_published
 from esnlab.experiments.comparison import compare
 from esnlab.experiments.results import Result, point_table
 from esnlab.experiments.task import SENTENCES, Task
-from esnlab.language.grammar import Grammar
-from esnlab.language.languages import Language
-from esnlab.language.perfect_learner import PerfectLearner
-from esnlab.models.mlp import ESNMLP
-from esnlab.models.registry import MODELS
-from esnlab.models.srn import SRN
+from esnlab.grammar.languages import Language
+from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.perfect_learner import PerfectLearner
 from esnlab.papers.frank2006 import experiment as experiment2006
+from esnlab.reservoir.mlp import ESNMLP
 
 PAPERS = ("frank2008", "frank2006")
 METRICS = ["cosine", "generalization", "reading", "predicting"]
@@ -71,7 +71,7 @@ def rematch_result() -> Result:
 def srn_trial(paper: str, **settings: Any) -> Tables:
     """An SRN's cross-entropy on fresh sentences of the *training* grammar; no test is touched."""
     grammar = Grammar.of(Language.read(paper).training)
-    seeds = stream(0, "srn search").integers(2**32, size=2)
+    seeds = generator(0, "srn search").integers(2**32, size=2)
     srn = SRN(**settings).fit(grammar.sample(SENTENCES, seeds[0]), seeds[0])
     fresh = grammar.sample(2_000, seeds[1])
     nats = {

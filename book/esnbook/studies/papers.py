@@ -7,10 +7,10 @@ import pandas as pd
 
 from esnbook.stored import Study, Tables, load, product
 from esnlab import ESNMLP, Claim, Result, frank2008
+from esnlab.base.registry import LABELS, MODELS
 from esnlab.experiments.claims import claims_table
 from esnlab.experiments.replication import judged
 from esnlab.experiments.results import point_table
-from esnlab.models.registry import LABELS, MODELS
 from esnlab.papers.frank2006 import experiment as experiment2006
 from esnlab.papers.frank2006 import measures as measures2006
 from esnlab.papers.frank2008 import measures as measures2008

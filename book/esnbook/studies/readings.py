@@ -12,13 +12,13 @@ import pandas as pd
 
 from esnbook.stored import Study, Tables, load, product
 from esnlab import Claim, Corpus, Grammar, Markov, Task, cosine, frank2008
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
+from esnlab.base.registry import MODELS
 from esnlab.base.seeds import repetition_seeds
 from esnlab.experiments.claims import judge, read_published
 from esnlab.experiments.replication import experiment_trials
 from esnlab.experiments.runner import Wanted, run
 from esnlab.experiments.testset import TestSet
-from esnlab.models.registry import MODELS
 from esnlab.papers.frank2008.language import REPETITIONS
 from esnlab.papers.frank2008.measures import PUBLISHED
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from esnbook.stored import Study, Tables, load, product
 from esnlab import ESNMLP, Corpus, Markov, Task, frank2006, gain
-from esnlab.base.prefixes import Array, PrefixTree
+from esnlab.base.arrays import Array
+from esnlab.base.prefixes import PrefixTree
 from esnlab.experiments.runner import Wanted, run
-from esnlab.models import reservoir
 from esnlab.papers.frank2006 import experiment as paper
 from esnlab.papers.frank2006.measures import HARD
+from esnlab.reservoir import recurrence
 from esnlab.scoring.metrics import grammatical_mass
 
 EXPERIMENTS = 3
@@ -77,7 +78,7 @@ def _masses(network: ESNMLP, before: Array) -> Array:
     test, w, w_in = _test(), network.weights["recurrent"], network.weights["inputs"]
     tree, states = test.corpus.tree, np.zeros((len(test.corpus.tree), network.units))
     for word in before:
-        states[0] = reservoir.step(states[0], w, w_in[word], f=np.positive)
+        states[0] = recurrence.step(states[0], w, w_in[word], f=np.positive)
     for level in tree.levels:
         parents, which = np.unique(tree.parent[level], return_inverse=True)
         states[level] = (states[parents] @ w.T)[which] + w_in[tree.word[level]]

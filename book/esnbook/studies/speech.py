@@ -15,17 +15,17 @@ import pandas as pd
 
 from esnbook.stored import load
 from esnbook.toy_treebank import toy_treebank
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.predictor import forecast_places
-from esnlab.base.prefixes import Array
+from esnlab.beyond.pytorch.models import LSTM
+from esnlab.beyond.text.esn_lm import ESNLM
+from esnlab.beyond.text.kneser_ney import KneserNey
+from esnlab.beyond.text.treebank import Treebank, read_treebank, split_treebank
 from esnlab.experiments.claims import Claim, judge, read_published
 from esnlab.experiments.runner import Trial, Wanted, run_trial
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
-from esnlab.language.treebank import Treebank, read_treebank, split_treebank
-from esnlab.models.esn_lm import ESNLM
-from esnlab.models.kneser_ney import KneserNey
-from esnlab.models.torch_models import LSTM
 from esnlab.scoring.metrics import choose_metrics
 
 ROLES = {"nsubj": "subjects", "obj": "objects"}

@@ -4,7 +4,7 @@ from typing import Any
 
 from esnbook.stored import Study, Tables, product
 from esnlab import ESNMLP
-from esnlab.models.registry import MODELS
+from esnlab.base.registry import MODELS
 from esnlab.papers.frank2006.experiment import paper_trials, train_and_test
 
 SENTENCES = 30_000

@@ -7,17 +7,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.predictor import PrefixPredictor
-from esnlab.base.prefixes import Array, PrefixTree
-from esnlab.base.seeds import stream
+from esnlab.base.prefixes import PrefixTree
+from esnlab.base.seeds import generator
 from esnlab.experiments.evaluation import score
 from esnlab.experiments.replication import experiment_trials, judged
 from esnlab.experiments.results import Result, collect
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
-from esnlab.models.mlp import ESNMLP
 from esnlab.papers.frank2006 import language, measures
+from esnlab.reservoir.mlp import ESNMLP
 from esnlab.scoring.metrics import GENERALIZATION, gain, grammatical_mass
 
 CRITERION = 0.98
@@ -90,7 +91,7 @@ def paper_trials(
     """The networks of an experiment share their text, and the 100 sentences that stop them."""
     trials = experiment_trials({}, seed, repetitions, experiments, shared=True)
     for n, trial in trials.items():
-        probe_seed = int(stream(trial.sample_seed or 0, "probe").integers(2**32))
+        probe_seed = int(generator(trial.sample_seed or 0, "probe").integers(2**32))
         probe = language.training_grammar().sample(100, probe_seed)
         trials[n] = trial._replace(models={"esn-mlp": ToCriterion(network, probe, criterion)})
     return trials

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from esnlab.experiments.testset import TestSet
-from esnlab.language.grammar import Grammar
+from esnlab.grammar.pcfg import Grammar
 
 FOLDER = Path(__file__).parent
 

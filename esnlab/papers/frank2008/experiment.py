@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.prefixes import Array
+from esnlab.base.arrays import Array
 from esnlab.experiments.comparison import choose
 from esnlab.experiments.evaluation import best_order, scores
 from esnlab.experiments.replication import experiment_trials, judged
 from esnlab.experiments.results import Result, collect
 from esnlab.experiments.runner import Wanted, run
 from esnlab.experiments.task import Task
-from esnlab.models.markov import BestMarkov
 from esnlab.papers.frank2008 import language
 from esnlab.papers.frank2008.language import REPETITIONS, TESTS
 from esnlab.papers.frank2008.measures import EXCEPTIONS, MEASURES, PUBLISHED
+from esnlab.scoring.markov import BestMarkov
 from esnlab.scoring.metrics import COSINE
 from esnlab.scoring.statistics import wilcoxon_z
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
-from esnlab.language.grammar import Grammar
+from esnlab.grammar.pcfg import Grammar
 
 FOLDER = Path(__file__).parent
 TESTS = ("generalization", "systematicity")

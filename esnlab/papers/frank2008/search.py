@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from esnlab.base.checks import as_list, check_choice
-from esnlab.base.seeds import stream
+from esnlab.base.registry import MODELS
+from esnlab.base.seeds import generator
+from esnlab.checks import as_list, check_choice
 from esnlab.experiments.claims import Claim, judge
 from esnlab.experiments.replication import experiment_trials
 from esnlab.experiments.runner import Trial, run
 from esnlab.experiments.sweeps import run_grid
-from esnlab.language.text import FilePath
-from esnlab.models.registry import MODELS
+from esnlab.files.text import FilePath
 from esnlab.papers.frank2008 import language
 from esnlab.papers.frank2008.measures import PUBLISHED
 from esnlab.scoring.metrics import COSINE
@@ -99,7 +99,7 @@ def rerun(
     models: dict[str, Any], seed: int, repetitions: int, experiments: int = 1
 ) -> pd.DataFrame:
     """Scores on new samples and reservoirs, where the luck that won a sweep counts for nothing."""
-    task, new_seed = language.task("systematicity"), int(stream(seed, "rerun").integers(2**32))
+    task, new_seed = language.task("systematicity"), int(generator(seed, "rerun").integers(2**32))
     trials = {
         (n, label): Trial({label: model}, trial.seed)
         for n, trial in experiment_trials(models, new_seed, repetitions, experiments).items()

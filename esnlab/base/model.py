@@ -1,0 +1,112 @@
+"""What all trainable models share."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from esnlab.base.arrays import Array
+from esnlab.base.corpus import Corpus, Sentences
+from esnlab.base.predictor import PrefixPredictor, words_read
+from esnlab.base.prefixes import PrefixTree
+from esnlab.base.threads import one_thread
+from esnlab.checks import InputError, check_count
+
+# How many numbers a model works on at once. Longer input goes through in pieces.
+WORKSPACE = 24_000_000
+
+
+class Model(PrefixPredictor):
+    """A dataclass of settings, which ``fit`` gives a ``vocabulary`` and ``weights``."""
+
+    # For each setting that tuning may change, the values to try.
+    SEARCH: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    weights: dict[str, Array]
+
+    def fit(self, sentences: Sentences, seed: int = 0) -> Self:
+        """Learn from sentences, and return this model. ``seed`` decides its random weights."""
+        check_count("seed", seed, minimum=0)
+        corpus = Corpus.of(sentences)
+        if not len(corpus.ids):
+            raise InputError("the training corpus is empty")
+        trained = copy.copy(self)  # A fit that fails leaves this model as it was.
+        trained.vocabulary = corpus.vocabulary
+        with one_thread():
+            trained._fit(corpus, seed)
+        if not all(np.isfinite(array).all() for array in trained.weights.values()):
+            raise InputError(f"training overflowed with the settings of {self!r}")
+        vars(self).update(vars(trained))
+        return self
+
+    @abstractmethod
+    def _fit(self, corpus: Corpus, seed: int) -> None: ...
+
+    def require(self) -> None:
+        """Raise an error if this model needs a package that is not installed."""
+
+    def require_trained(self) -> None:
+        if not self.vocabulary:
+            raise InputError(f"this {type(self).__name__} is not trained; call fit first")
+
+    def _encode(self, sentences: Sentences) -> Corpus:
+        self.require_trained()
+        return super()._encode(sentences)
+
+
+class Network(Model):
+    """A model whose state has ``units`` numbers for each word read.
+
+    A network that is not trained to begin a sentence keeps that forecast in ``weights["first"]``.
+    """
+
+    units: int
+
+    @abstractmethod
+    def _states(self, tree: PrefixTree) -> Array:
+        """A row of unit values for each node."""
+
+    @abstractmethod
+    def _outputs(self, tree: PrefixTree) -> Array:
+        """A row of probabilities for each node."""
+
+    def states(self, sentences: Sentences) -> pd.DataFrame:
+        """The value of each unit after each word, indexed by sentence and position."""
+        corpus = self._encode(sentences)
+        with one_thread():
+            return pd.DataFrame(self._states(corpus.tree)[corpus.tree.node], words_read(corpus))
+
+    def predict_prefixes(self, tree: PrefixTree) -> Array:
+        with one_thread():
+            fits_at_once = len(tree) * self.units <= WORKSPACE
+            rows = self._outputs(tree) if fits_at_once else self._outputs_in_pieces(tree)
+        if "first" in self.weights:
+            rows[0] = self.weights["first"]
+        return rows
+
+    def _outputs_in_pieces(self, tree: PrefixTree) -> Array:
+        rows, done = np.zeros((len(tree), len(self.vocabulary))), 0
+        corpus = Corpus.from_ids(tree.ids, tree.lengths, self.vocabulary)
+        for piece in corpus.pieces(WORKSPACE // self.units):
+            outputs = self._outputs(piece.tree)
+            rows[0] = outputs[0]
+            rows[tree.node[done : done + len(piece.ids)]] = outputs[piece.tree.node]
+            done += len(piece.ids)
+        return rows
+
+
+def first_word_shares(corpus: Corpus) -> Array:
+    """How often each word begins a sentence. One more sentence is spread over all words."""
+    size = len(corpus.vocabulary)
+    first_words = corpus.stream[corpus.starts + np.arange(len(corpus))]
+    return (np.bincount(first_words, minlength=size) + 1 / size) / (len(corpus) + 1)
+
+
+def check_probabilities(rows: Array, shape: tuple[int, int], who: str) -> None:
+    """Refuse what a user's own code gave, if it can't be scaled to probabilities."""
+    if rows.shape != shape:
+        raise InputError(f"{who} gave shape {rows.shape}, not {shape}: words read × vocabulary")
+    if not (np.isfinite(rows) & (rows >= 0)).all():
+        raise InputError(f"{who} gave a probability that is negative or not finite")

@@ -1,0 +1,74 @@
+"""Trained models as files: a NumPy archive of weights with a JSON header, and no pickle."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from esnlab.base.corpus import make_vocabulary
+from esnlab.base.model import Model
+from esnlab.base.registry import MODELS
+from esnlab.beyond.pytorch.models import TorchModel
+from esnlab.checks import InputError
+from esnlab.files.writing import replacing
+from esnlab.scoring.markov import Markov
+
+FORMAT = 2
+LARGEST = 2**31  # Bytes; more than any model within the limits.
+# zipfile takes a damaged header for an unknown method or a password: both are RuntimeErrors.
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError
+KINDS: dict[str, Any] = {
+    type(model).__name__: type(model)
+    for model in [*MODELS.values(), Markov()]
+    if isinstance(model, Model)
+} | {"TorchModel": TorchModel}
+
+
+def save_model(model: Any, path: str | PathLike[str]) -> None:
+    """Save a trained model of this library, for :func:`load_model`."""
+    kind = type(model).__name__
+    if KINDS.get(kind) is not type(model):
+        raise InputError(f"can't save a {kind}, only {', '.join(KINDS)}")
+    model.require_trained()
+    if not isinstance(getattr(model, "readout", ""), str):
+        raise InputError("can't save a readout that is given as an object, only one given by name")
+    settings = {f.name: getattr(model, f.name) for f in fields(model) if f.name != "build"}
+    header = {"format": FORMAT, "kind": kind, "settings": settings, "words": model.vocabulary}
+    text = json.dumps(header, default=lambda number: number.item())
+    with replacing(Path(path)) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, header=np.array(text), **model.weights)
+
+
+def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
+    """Load a saved model. Nothing in the file is run, so a ``TorchModel`` needs its ``build``."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LARGEST:
+                raise InputError("it is too large for a model")
+        with np.load(path, allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].item())
+            if header["format"] not in (1, FORMAT):
+                raise InputError(
+                    f"its format is {header['format']}; this esnlab reads 1 and {FORMAT}"
+                )
+            code = {"build": build} if header["kind"] == "TorchModel" else {}
+            model: Model = KINDS[header["kind"]](**header["settings"], **code)
+            model.weights = {name: arrays[name] for name in arrays if name != "header"}
+        model.vocabulary = make_vocabulary(header["words"])
+        if header["format"] == 1 and header["kind"] in ("ESN", "SRN", "ClassESN"):
+            # These files did not record how sentences begin.
+            model.weights["first"] = np.full(len(model.vocabulary), 1 / len(model.vocabulary))
+        if not np.isfinite(model.predict([model.vocabulary[-1:]]).to_numpy()).all():
+            raise InputError("its weights are not finite")
+    except (InputError, OSError) as error:
+        raise InputError(
+            f"can't load {path}: {getattr(error, 'strerror', None) or error}"
+        ) from None
+    except _DAMAGE:
+        raise InputError(f"can't load {path}: it is damaged, or not an esnlab model") from None
+    return model

@@ -1,0 +1,1 @@
+"""Models that find word classes for themselves."""

@@ -1,0 +1,1 @@
+"""Real text: its models, treebanks and stimuli."""

@@ -1,0 +1,85 @@
+"""Minimal pairs: does a model find the good sentence less surprising than the bad one?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from esnlab.base.arrays import Array
+from esnlab.base.corpus import UNKNOWN, Corpus
+from esnlab.checks import InputError
+from esnlab.experiments.evaluation import scores
+from esnlab.experiments.runner import Outcome
+from esnlab.experiments.task import Task
+from esnlab.experiments.testset import TestSet
+from esnlab.grammar.sentences import read_pairs
+from esnlab.scoring.markov import BestMarkov
+from esnlab.scoring.metrics import SURPRISAL
+from esnlab.scoring.statistics import wilson
+
+TIE = 1e-9  # Totals that are closer than this many bits differ by rounding alone.
+
+
+@dataclass
+class Pairs:
+    """``sentences`` has the good ones and then the bad ones, of the pairs that can be scored."""
+
+    sentences: TestSet
+    scored: Array
+    known: Array
+
+    @classmethod
+    def read(cls, source: Any, vocabulary: tuple[str, ...]) -> "Pairs":
+        good, bad = read_pairs(source, vocabulary)
+        words = set(vocabulary)
+        known = np.array([words.issuperset([*a, *b]) for a, b in zip(good, bad)], dtype=bool)
+        scored = known | (UNKNOWN in words)
+        if not scored.any():
+            raise InputError("every pair has a word that the true grammar lacks")
+        chosen = [sentence for side in (good, bad) for sentence, ok in zip(side, scored) if ok]
+        corpus = Corpus.of(Corpus.from_words(chosen), vocabulary)
+        return cls(TestSet("pairs", corpus, ["all"] * len(corpus)), scored, known)
+
+    def totals(self, task: Task, trained: dict[str, Any], seed: int) -> dict[str, Array]:
+        """By model, each pair's two total surprisals. The best Markov model has none to give."""
+        found = {}
+        for label, model in trained.items():
+            if not isinstance(model, BestMarkov):
+                bits = scores(model, self.sentences, [SURPRISAL])[SURPRISAL.name]
+                if np.isnan(bits).any():
+                    raise InputError(f'for pairs, {label} needs a method next_words that takes ""')
+                found[label] = np.full((2, len(self.scored)), np.nan)
+                found[label][:, self.scored] = np.bincount(self.sentences.item, bits).reshape(2, -1)
+        return found
+
+    def tables(self, outcomes: Iterable[tuple[int, Outcome]]) -> dict[str, pd.DataFrame]:
+        items = np.arange(len(self.known))
+        rows = [
+            pd.DataFrame({"model": label, "item": items, "repetition": n, "good": good, "bad": bad})
+            for n, outcome in outcomes
+            for label, (good, bad) in outcome.facts.items()
+        ]
+        if not rows:
+            return {}
+        pairs = pd.concat(rows, ignore_index=True)
+        return {"pairs": pairs, "accuracy": accuracy(pairs, self.known)}
+
+
+def accuracy(pairs: pd.DataFrame, known: Array) -> pd.DataFrame:
+    """Each model's share of right choices, over the pairs with known words that are no ties.
+
+    Repetitions are averaged within a pair, and the 95% interval is over pairs.
+    """
+    rows = []
+    for model, own in pairs[known[pairs["item"]]].groupby("model", sort=False):
+        tied = np.isclose(own["good"], own["bad"], rtol=0, atol=TIE)
+        right = (own["good"] < own["bad"])[~tied].groupby(own["item"]).mean()
+        rows.append(
+            (model, *wilson(right.mean(), len(right)), len(right), known.sum() - len(right))
+        )
+    if not rows:
+        rows = [(model, *wilson(np.nan, 0), 0, 0) for model in pairs["model"].unique()]
+    table = pd.DataFrame(rows, columns=["model", "accuracy", "low", "high", "pairs", "ties"])
+    return table.assign(unknown=(~known).sum())

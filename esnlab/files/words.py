@@ -1,0 +1,130 @@
+"""From the text of one sentence to its words."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence, Set
+from functools import lru_cache
+
+from esnlab.checks import InputError, check_limit
+
+END = "[end]"
+UNKNOWN = "<unk>"
+
+_STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
+_MARKERS = re.compile(r"^\s*<(s|bos|sos)>|((</s>|<eos>|\[end\])[\s.!?]*){1,2}$", re.IGNORECASE)
+_CLITIC = re.compile(r"(n't|'(s|m|d|re|ll|ve|em))$")
+
+
+def normalise(text: str) -> str:
+    """One spelling for text that looks the same: composed accents and straight quotes."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_STRAIGHT))
+
+
+def as_text(sentence: str | Sequence[str]) -> str:
+    try:
+        return normalise(sentence if isinstance(sentence, str) else " ".join(sentence))
+    except TypeError:
+        raise InputError(f"a sentence is a string or a list of words, not {sentence!r}") from None
+
+
+def split(text: str, keep: Collection[str] = ()) -> list[str]:
+    """The words as they stand, without markers of the start and end that are not in ``keep``."""
+    if "<" in text or "[" in text:
+        text = _MARKERS.sub(lambda marker: marker[0] if marker[0].strip() in keep else "", text)
+    words = text.split()
+    check_limit("words in a sentence", len(words))
+    if END in words or ("</s>" in words and "</s>" not in keep):
+        raise InputError(f"an end marker stands in the middle of {' '.join(words)!r}")
+    return words
+
+
+def plain_words(text: str) -> list[str]:
+    """The rule for text that comes with no vocabulary: lower case, and no punctuation.
+
+    >>> plain_words("“Well,” she said - it 's half-past two!")
+    ['well', 'she', 'said', 'it', "'s", 'half-past', 'two']
+    """
+    return [word for word in map(plain_word, split(text)) if word]
+
+
+@lru_cache(maxsize=200_000)
+def plain_word(token: str) -> str:
+    token = normalise(token.lower())
+    marks = "".join(c for c in token if unicodedata.category(c).startswith("P"))
+    token = token.rstrip(marks)
+    return token if _CLITIC.fullmatch(token) else token.lstrip(marks)
+
+
+def split_clitic(word: str, known: Set[str]) -> list[str]:
+    """A word as treebanks have it, ``do n't``, if only its parts are known."""
+    parts = _CLITIC.sub(r" \1", word).split()
+    return parts if word not in known and set(parts) <= known else word.split()
+
+
+class Speller:
+    """Spells sentences the way of a vocabulary: capitals and marks that it lacks are dropped.
+
+    Words that it lacks in any spelling are left for the caller, as are ``categories``.
+
+    >>> Speller(["yes", "Bill", "pays", "!"]).words("Yes, bill pays!")
+    ['yes', 'Bill', 'pays', '!']
+    """
+
+    def __init__(self, vocabulary: Iterable[str], categories: Iterable[str] = ()) -> None:
+        words = [word for word in vocabulary if word != END]
+        self.known = {*words, *categories}
+        self._alike = defaultdict(list)
+        for word in words:
+            self._alike[word.casefold()].append(word)
+        self._spelled: dict[str, list[str]] = {}
+
+    def words(self, text: str) -> list[str]:
+        words = split(text, self.known)
+        if self.known.issuperset(words):
+            return words
+        for token in words:
+            if token not in self._spelled:
+                self._spelled[token] = self._spell(token)
+        words = [word for token in words for word in self._spelled[token]]
+        while words[-1:] == [END]:
+            words.pop()
+        if END in words:
+            raise InputError(f"a sentence ends in the middle of {text.strip()!r}")
+        return words
+
+    def knows(self, token: str) -> bool:
+        return any(form in self.known or form in self._alike for form in (token, plain_word(token)))
+
+    def _spell(self, token: str) -> list[str]:
+        """The words in one token. ``END`` stands for a final mark that the vocabulary lacks."""
+        before: list[str] = []
+        after: list[str] = []
+        while token and token not in self.known and token.casefold() not in self._alike:
+            if UNKNOWN in self.known:
+                return split_clitic(plain_word(token), self.known)
+            if _kind_of_mark(token[-1]):
+                token, after = token[:-1], self._mark(token[-1]) + after
+            elif _kind_of_mark(token[0]):
+                token, before = token[1:], before + self._mark(token[0])
+            else:
+                break
+        alike = [token] if token in self.known else self._alike.get(token.casefold(), token.split())
+        if len(alike) > 1:
+            raise InputError(f"{token!r} may be {' or '.join(map(repr, alike))}")
+        return before + alike + after
+
+    def _mark(self, mark: str) -> list[str]:
+        if mark in self.known:
+            return [mark]
+        return [END] if _kind_of_mark(mark) == "final" else []
+
+
+def _kind_of_mark(character: str) -> str:
+    """Whether this is a "final" mark or an "inner" one, such as a comma, in any script."""
+    kind = unicodedata.category(character)
+    if character in ",;'\"¿¡「」『』" or kind in ("Pi", "Pf"):
+        return "inner"
+    if character in ".!?" or (kind == "Po" and not character.isascii()):
+        return "inner" if re.search("COMMA|COLON", unicodedata.name(character)) else "final"
+    return ""

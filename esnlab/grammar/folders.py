@@ -1,0 +1,37 @@
+"""Where the files of a language are."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from esnlab.checks import InputError
+from esnlab.files.text import FilePath
+
+SHIPPED = Path(__file__).parents[1] / "papers"
+TRUE_GRAMMAR = ("true.pcfg", "true.fcfg", "true.cfg", "true.gr")
+TRAINING = ("training.pcfg", "training.txt", "withhold.txt")
+TEST = ("test.txt", "systematicity.txt")
+
+
+def shipped_languages() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob("*/true.*"))
+
+
+def find_language(source: FilePath) -> Path | None:
+    """The folder that a path or a name stands for. A user's own file or language comes first."""
+    path = Path(source)
+    # Unlike Path's methods, these two never raise, whatever the text.
+    own = any(map(os.path.isfile, [path, *(path / name for name in TRUE_GRAMMAR)]))
+    if not own and source in shipped_languages():
+        return SHIPPED / source
+    return path if os.path.isdir(path) else None  # noqa: PTH112
+
+
+def one_file(folder: Path, names: Sequence[str]) -> Path:
+    found = [name for name in names if (folder / name).exists()]
+    if not found:
+        hint = "; a text goes by --train and --test" if (folder / "control.txt").exists() else ""
+        raise InputError(f"{folder}: a language folder needs one of {', '.join(names)}{hint}")
+    if len(found) > 1:
+        raise InputError(f"{folder}: holds both {found[0]} and {found[1]}; keep one")
+    return folder / found[0]

@@ -1,0 +1,104 @@
+"""A language to test on: what is true, what is trained on, and what is asked."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from esnlab.checks import InputError, as_list, check_count
+from esnlab.files.text import FilePath, read_text, split_lines
+from esnlab.files.writing import replacing
+from esnlab.grammar import folders
+from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.splits import Gap, read_gaps, sample_test, training_grammar
+
+
+@dataclass(frozen=True)
+class Language:
+    """A true grammar, a training grammar or a file of sentences, and a test file or its lines."""
+
+    truth: Grammar
+    training: Grammar | Path
+    test: Path | list[str]
+
+    @classmethod
+    def read(cls, source: FilePath) -> "Language":
+        """A language folder, or one of ``frank2006``, ``frank2008`` and ``elman1991``.
+
+        A folder holds ``true.pcfg``, ``test.txt``, and one of ``training.pcfg``, ``training.txt``
+        and ``withhold.txt``. With the last, a missing test is sampled.
+        """
+        folder = folders.find_language(source)
+        if folder is None:
+            names = ", ".join(folders.shipped_languages())
+            raise InputError(f"unknown language {str(source)!r}: give a folder, or one of {names}")
+        truth, path = Grammar.of(folder), folders.one_file(folder, folders.TRAINING)
+        test = next(filter(Path.exists, (folder / name for name in folders.TEST)), None)
+        if path.name == "withhold.txt":
+            gaps = parse_gaps(truth, read_text(path, "bytes in a grammar file"), str(path))
+            training = training_grammar(truth, gaps)
+            return cls(truth, training, test or sample_test(truth, training, gaps, seed=0))
+        if test is None:
+            raise InputError(f"{folder}: a language folder with {path.name} needs test.txt")
+        return cls(truth, Grammar.read(path) if path.suffix == ".pcfg" else path, test)
+
+    def save(self, folder: FilePath) -> None:
+        """Write ``true.pcfg``, ``training.pcfg`` (or ``training.txt``) and ``test.txt``."""
+        training = "training.pcfg" if isinstance(self.training, Grammar) else "training.txt"
+        parts = {"true.pcfg": self.truth, training: self.training, "test.txt": self.test}
+        for name in {*folders.TRUE_GRAMMAR, *folders.TRAINING} - set(parts):
+            if Path(folder, name).exists():
+                raise InputError(f"{folder}: its {name} belongs to another language")
+        contents = {name: _as_bytes(part) for name, part in parts.items()}
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, content in contents.items():
+            with replacing(Path(folder, name)) as draft:
+                draft.write_bytes(content)
+
+
+def _as_bytes(part: Grammar | Path | list[str]) -> bytes:
+    if isinstance(part, Path):
+        return part.read_bytes()
+    return (str(part) if isinstance(part, Grammar) else "\n".join([*part, ""])).encode()
+
+
+def parse_gaps(truth: Grammar, text: str, source: str) -> list[Gap]:
+    """Lines of ``CATEGORY: words`` and ``CATEGORY=N``, as in ``withhold.txt``."""
+    withhold, depth = [], {}
+    for line in split_lines(text):
+        line = re.sub(r"(^|\s)#.*", "", line).strip()
+        if match := re.fullmatch(r"([^:]+?)\s*=\s*(\d{1,9})", line):
+            depth[match[1]] = int(match[2])
+        elif line:
+            withhold.append(line)
+    try:
+        return read_gaps(truth, withhold, depth)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def split(
+    grammar: Any,
+    withhold: str | Iterable[str] = (),
+    depth: Mapping[str, int] | None = None,
+    seed: int = 0,
+) -> Language:
+    """Make a training grammar and a test from one grammar, its file, or a language's name.
+
+    Each ``"CATEGORY: words"`` in ``withhold`` keeps those words out of that category in training.
+    ``depth={"CATEGORY": n}`` trains on at most n nested uses, and tests on n + 1 and n + 2.
+    The test has up to 100 sentences for each of these, none of which training can produce.
+
+    >>> rules = "S -> N[ROLE=subj] 'see' N[ROLE=obj] \\n N -> 'boys' | 'cats'"
+    >>> language = split(Grammar(rules), "N[ROLE=subj]: boys")
+    >>> sorted(language.test)
+    ['new word in N[ROLE=subj]: boys see boys', 'new word in N[ROLE=subj]: boys see cats']
+    """
+    check_count("seed", seed, minimum=0)
+    if not isinstance(depth, Mapping | None):
+        raise InputError(f"depth maps a category to a number, as in {{'RC': 2}}, not {depth!r}")
+    truth = Grammar.of(grammar)
+    gaps = read_gaps(truth, as_list(withhold or ()), depth or {})
+    training = training_grammar(truth, gaps)
+    return Language(truth, training, sample_test(truth, training, gaps, seed))

@@ -1,0 +1,241 @@
+"""Read grammar rules: a dialect of NLTK's format, the column format, and NLTK's objects."""
+
+import re
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from esnlab.checks import InputError, check_limit
+from esnlab.files.text import split_lines
+from esnlab.files.words import END, normalise
+from esnlab.grammar.column_notation import is_row, parse_columns
+from esnlab.grammar.features import FEATURES, Category
+from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, read_weight
+
+# As in NLTK, a word ends at the next quote, if the whole line can be read that way. Otherwise it
+# may hold escaped quotes and one bare one, as in 'it\'s' and 'dogs''.
+_QUOTED = r"""'[^']*' | "[^"]*" """
+_WELL_QUOTED = re.compile(r"""(?:[^'"#\\]|'[^'\s]*'|"[^"\s]*")*+(?:#.*|\\)?""")
+_LOOSELY_QUOTED = r"""(?P<q>['"]) (?:\\(?P=q)|(?!(?P=q))\S)*? (?:(?P=q)(?:(?!(?P=q))\S)*?)??
+    (?P=q)(?=[\s|\[\#\\]|$)"""
+# A name may hold escaped marks, and end in primes, as in N', or in features.
+_OTHER_TOKENS = rf"""(?P<comment>\#.*) | (?P<arrow>{ARROW}) | (?P<bar>\|) | (?P<more>\\\s*$)
+    | \[(?P<weight>[^\[\]]*)\]
+    | (?P<name>(?!['"])(?:\\[^\w\s]|(?!{ARROW}|'[^\s'|]+')[^\s|\[\]\#"\\])+
+               (?:{FEATURES}(?:/\S*)?)?)
+    | (?P<stray>\S)"""
+_TOKEN = re.compile(f"(?P<word>{_QUOTED}) | {_OTHER_TOKENS}", re.VERBOSE)
+_LOOSE_TOKEN = re.compile(f"(?P<word>{_LOOSELY_QUOTED} | {_QUOTED}) | {_OTHER_TOKENS}", re.VERBOSE)
+_NUMBERING = r"[(\[]?(\d+)(?:\.?\)|[.:\]])\s"
+_Token = tuple[str, str]  # Its kind, and its text.
+
+
+def looks_like_rules(text: str, words: Collection[str], source: str = "the text") -> bool:
+    """Whether text holds rules, rather than sentences made of these words (if any are known).
+
+    Only the first 100,000 characters count. Text that could well be either is refused.
+    """
+    lines = [re.sub(r"(^|\s)#.*", "", line).strip() for line in split_lines(text[:100_000])]
+    lines = [line for line in lines if line]
+    known = set(words)
+    opening = " ".join(t for t in lines[0].split() if t not in known)[:300] if lines else ""
+    if re.match(rf"%\s*start\s|(\S+\s+)?\S*?(\[.*\]\S*)?\s*({ARROW})(?![^'\"]*\w:( |$))", opening):
+        return True
+    rows = [line.replace('"', "").split() for line in lines if is_row(line)]
+    rows = [row for row in rows if len(row) > 1]
+    if not rows or 2 * len(rows) <= len(lines) or re.match(_NUMBERING, lines[0]):
+        return False
+    numbers, heads = [row[0] for row in rows], [row[1] for row in rows]
+    numbered = _counts_up(numbers)
+    spoken = {word.casefold() for word in known}
+    starts = [
+        head in known or re.sub(r"^\W+|\W+$", "", head).casefold() in spoken for head in heads
+    ]
+    labelled = [any(t.endswith(":") and t not in known for t in row) for row in rows]
+    if 2 * sum(map(max, starts, labelled)) > len(rows):
+        # The category A is no capitalised article if it also stands inside a line.
+        inside = {token for row in rows for token in row[2:]}
+        return not numbered and set(heads) <= (inside | {heads[0]}) - known and heads[0] in inside
+    if numbered and known and "ROOT" not in heads:
+        raise InputError(
+            f"{source} could be numbered sentences, or rules with the weights {numbers[0]}, "
+            f"{numbers[1]} and so on; remove the numbers, or write the weights as {numbers[0]}.0"
+        )
+    return not numbered or "ROOT" in heads
+
+
+def _counts_up(fields: list[str]) -> bool:
+    """Whether these look like line numbers. A longer list may have gaps."""
+    if len(fields) < 2 or not all(re.fullmatch(r"\d{1,18}", field) for field in fields):
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(fields)}
+    return steps == {1} or (len(fields) > 4 and min(steps) > 0)
+
+
+def parse_rules(text: str, source: str) -> tuple[list[Rule], str]:
+    """The rules and the start symbol. The content decides which format this is."""
+    check_limit("bytes in a grammar file", len(text), source)
+    lines, start = [], None
+    for number, line in enumerate(split_lines(text), 1):
+        where, line = f"{source}, line {number}", line.strip()
+        if directive := re.fullmatch(r"%\s*start\s+((?:\\.|\[.*?\]|[^\s#])+)\s*(#.*)?", line):
+            if start not in (None, _name(directive[1], where)):
+                raise InputError(f"{where}: a second %start, after %start {start}")
+            start = _name(directive[1], where)
+        elif re.match(r"#(N/A|[A-Z/0]+[!?])\t", line):
+            raise InputError(f"{where}: a spreadsheet's error, {line.split()[0]}, is no weight")
+        elif line and not line.startswith("#"):
+            lines.append((where, line))
+            check_limit("symbols in all rules", len(lines), where)
+    if not lines:
+        raise InputError(f"{source}: there are no rules")
+    _check_numbering(lines)
+    if is_row(lines[0][1]):
+        rules = parse_columns(lines)
+        start = start or next((rule.head for rule in rules if rule.head == "ROOT"), None)
+    else:
+        rules = _parse_arrows(lines)
+    return rules, start or rules[0].head
+
+
+def _check_numbering(lines: list[Line]) -> None:
+    where, first = lines[0]
+    marked = {match[1] for _, line in lines[:3] if (match := re.match(_NUMBERING, line))}
+    counted = len(lines) > 2 and is_row(first) and _counts_up([t.split()[0] for _, t in lines])
+    advice = "remove the numbering, or write weights as 1.0, 2.0"
+    if len(marked) > 1 or (counted and re.search(ARROW, first)):
+        raise InputError(f"{where}: the lines are numbered; {advice}")
+    if counted:
+        warnings.warn(f"{where}: the weights look like line numbers; {advice}", stacklevel=2)
+
+
+def _name(text: str, where: str) -> str:
+    """One spelling for a category, whatever the order and the spacing of its features."""
+    try:
+        return str(Category.parse(re.sub(r"\\([^\w\s])", r"\1", text)))
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def spell(symbol: Symbol) -> str:
+    """The text that is read as this symbol."""
+    name = symbol.name
+    if symbol.is_word:
+        quote = '"' if "'" in name else "'"
+        return quote + name.replace(quote, "\\" + quote) + quote
+    token = _TOKEN.match(name)
+    if token and token["name"] == name and not re.search(r"^%|\\", name):
+        return name
+    return re.sub(r"""[|'"#%\[\]\\>=→⟶⇒]""", r"\\\g<0>", name)
+
+
+def _tokens(line: str, where: str) -> Iterator[_Token]:
+    if re.search(rf"({ARROW})\s*\[[^\]]*\]\s*:", line):
+        raise InputError(f"{where}: the form S->[N _word] : 1 is not read; write S -> N 'word' [1]")
+    token = _TOKEN if _WELL_QUOTED.fullmatch(line) else _LOOSE_TOKEN
+    for count, match in enumerate(token.finditer(line)):
+        check_limit("symbols in all rules", count, where)
+        kind, text = str(match.lastgroup), match[0]
+        if kind == "stray":
+            cause = "is never closed" if text in "'\"[" else "is out of place"
+            raise InputError(f"{where}: the {text} in column {match.start() + 1} {cause}")
+        if text == END:
+            yield "word", END
+        elif kind == "weight" and re.fullmatch(rf"{FEATURES}|\[[^\W\d]+\](?<!nan\])", text):
+            advice = "a weight is like [0.5], and features follow a category as in N[NUM=sg]"
+            raise InputError(f"{where}: {text} is out of place; {advice}")
+        elif kind == "word":
+            yield kind, text[1:-1].replace("\\" + text[0], text[0])
+        elif kind == "name":
+            yield kind, _name(text, where)
+        elif kind != "comment":
+            yield kind, match[kind]
+
+
+def _alternatives(lines: list[Line]) -> Iterator[tuple[str, str, list[_Token]]]:
+    """Each alternative with its place and left-hand side, across continued lines."""
+    head, last, place = "", "", ""
+    body: list[_Token] = []
+    for where, line in lines:
+        tokens = list(_tokens(line, where))
+        kinds = [kind for kind, _ in tokens]
+        if kinds[:2] == ["name", "arrow"]:
+            if head:
+                yield place, head, body
+            head, tokens, body = tokens[0][1], tokens[2:], []
+        elif head and kinds[:1] == ["bar"] and last == "bar":
+            tokens = tokens[1:]
+        elif not head or not (kinds[:1] == ["bar"] or last in ("bar", "more", "arrow")):
+            raise InputError(f"{where}: expected a rule like S -> NP 'word', found {line[:60]!r}")
+        place = place if body else where
+        for kind, text in tokens:
+            if kind == "arrow":
+                raise InputError(f"{where}: an arrow is out of place; write one rule a line")
+            if kind == "bar":
+                yield place, head, body
+                place, body = where, []
+            elif kind != "more":
+                body.append((kind, text))
+        last = kinds[-1] if kinds else last
+    yield place, head, body
+
+
+def _parse_arrows(lines: list[Line]) -> list[Rule]:
+    alternatives = []
+    for where, head, tokens in _alternatives(lines):
+        alternatives.append((where, head, tokens))
+        check_limit("rules", len(alternatives), where)
+    heads = {head for _, head, _ in alternatives}
+    rules: list[Rule] = []
+    weighted: dict[str, bool] = {}
+    for where, head, tokens in alternatives:
+        weights = [read_weight(text, where) for kind, text in tokens if kind == "weight"]
+        if len(weights) > 1:
+            raise InputError(f"{where}: an alternative has two weights; is a | missing?")
+        body: list[Symbol] = []
+        for kind, text in tokens:
+            if kind == "word":
+                body += _words(text, where)
+            elif kind == "name" and text != "ε":
+                number = re.fullmatch(r"[(<{:]?(\d*[.,]?\d+)[)>}%;]?", text)
+                if number and text not in heads:
+                    advice = f"write a weight as [{number[1]}], and a word as '{number[1]}'"
+                    raise InputError(f"{where}: {text} is a bare number; {advice}")
+                body.append(Symbol(text))
+        name = Category.parse(head).name
+        if weighted.setdefault(name, bool(weights)) != bool(weights):
+            raise InputError(f"{where}: give a weight to all alternatives of {name}, or to none")
+        rules.append(Rule(head, tuple(body), weights[0] if weights else 1.0))
+    return rules
+
+
+def _words(text: str, where: str) -> list[Symbol]:
+    """Spaces part the words of a sentence, so NLTK's ``'New York'`` is two words here."""
+    words = text.split()
+    if text and words != [text]:
+        if text != text.strip() or "|" in text:
+            raise InputError(f"{where}: {text!r} holds a space; is a quote missing?")
+        warnings.warn(
+            f"{where}: {text!r} holds a space, and is read as several words", stacklevel=2
+        )
+    return [Symbol(word, is_word=True) for word in words]
+
+
+def rules_from_nltk(grammar: Any, source: str) -> tuple[list[Rule], str]:
+    """The rules and the start symbol of an NLTK ``CFG``, ``PCFG`` or ``FeatureGrammar``."""
+
+    def name(category: Any) -> str:
+        if isinstance(category, Mapping):
+            return _name(normalise(repr(category)), source)
+        return "_".join(normalise(str(category)).split()) or "_"
+
+    rules = []
+    for rule in grammar.productions():
+        body: list[Symbol] = []
+        for part in rule.rhs():
+            is_word = not isinstance(part, Mapping) and not hasattr(part, "symbol")
+            body += _words(normalise(str(part)), source) if is_word else [Symbol(name(part))]
+        weight = read_weight(str(rule.prob()), str(rule)) if hasattr(rule, "prob") else 1.0
+        rules.append(Rule(name(rule.lhs()), tuple(body), weight))
+    return rules, name(grammar.start())

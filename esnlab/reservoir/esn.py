@@ -1,0 +1,134 @@
+"""The echo state network of Frank and Čerňanský (2008)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from esnlab.base.arrays import Array, normalised
+from esnlab.base.corpus import Corpus
+from esnlab.base.model import Network, check_probabilities, first_word_shares
+from esnlab.base.prefixes import PrefixTree
+from esnlab.base.seeds import generator
+from esnlab.beyond.text.softmax import Softmax
+from esnlab.checks import InputError, check_choice, check_count, check_scale
+from esnlab.reservoir import _fast, recurrence
+from esnlab.reservoir.readout import LeastSquares, Readout
+from esnlab.reservoir.representations import ratios
+
+MOST_STATE_VALUES = 200_000_000  # A readout other than "linear" gets all states at once.
+
+
+@dataclass
+class ESN(Network):
+    """A logistic reservoir with a pseudoinverse readout. The defaults are the paper's ESN+.
+
+    ``a(t) = logistic(reservoir_scale × W a(t-1) + input_scale × w[word])`` (Equation 2)
+
+    ``representation`` is ``"ratios"`` (ESN+) or ``"shuffled"``, the same numbers in random order
+    (the paper's plain ESN). Word vectors are padded with zeros to the reservoir's size. If they
+    are longer than that, they are projected at random onto a quarter of the units.
+
+    Three settings are points that the paper leaves open. ``across_end`` counts neighbours
+    across sentences, ``first_words`` trains the network to predict the word after ``[end]``, and
+    ``cutoff`` is the smallest singular value kept, relative to the largest; None stands for
+    max(rows, columns) × machine precision.
+
+    Three go beyond the paper. With a ``leak`` under 1, a unit moves only that share of the way to
+    its new value. ``ridge`` penalises the squared weights of the linear readout, but not its bias.
+    ``readout`` is ``"linear"``, ``"softmax"`` or your own :class:`Readout`.
+
+    >>> esn = ESN(units=20).fit(["dogs bark", "cats sleep", "dogs bark"], seed=1)
+    >>> esn.next_words("cats").idxmax()
+    'sleep'
+    """
+
+    units: int = 100
+    reservoir_scale: float = 0.95
+    input_scale: float = 2.0
+    representation: str = "ratios"
+    _: KW_ONLY
+    across_end: bool = True
+    first_words: bool = True
+    cutoff: float | None = None
+    leak: float = 1.0
+    ridge: float = 0.0
+    readout: str | Readout = "linear"
+
+    SEARCH: ClassVar[Mapping[str, Sequence[Any]]] = {
+        "units": (30, 100, 200, 300),
+        "reservoir_scale": (0.1, 0.5, 0.95, 2.0),
+        "input_scale": (0.02, 0.1, 0.4, 2.0),
+    }
+
+    def _fit(self, corpus: Corpus, seed: int) -> None:
+        w = self.reservoir_scale * recurrence.recurrent_weights(self.units, seed)
+        w_in = self.input_scale * self._word_vectors(corpus, seed)
+        self.weights = {"recurrent": w, "inputs": w_in, "first": first_word_shares(corpus)}
+        if self.readout == "linear":  # The same as with LeastSquares below, only faster.
+            r, targets = _fast.reduce(w, w_in, corpus, self.first_words, self.leak)
+            rows = len(corpus.stream) - 1 if self.first_words else len(corpus.ids)
+            self.weights |= _fast.solve(LeastSquares(self.ridge, self.cutoff), r, targets, rows)
+        else:
+            states, next_words = self._examples(corpus)
+            self.weights |= self._readout().fit(states, next_words, len(corpus.vocabulary))
+
+    def _word_vectors(self, corpus: Corpus, seed: int) -> Array:
+        vectors = ratios(corpus, self.across_end)
+        if self.representation == "shuffled":
+            generator(seed, "shuffle").shuffle(vectors.reshape(-1))
+        if len(vectors) > self.units:
+            shape = len(vectors), max(1, self.units // 4)  # About the share that the paper drives.
+            vectors = vectors @ generator(seed, "projection").normal(0, len(vectors) ** -0.5, shape)
+        return vectors
+
+    def _examples(self, corpus: Corpus) -> tuple[Array, Array]:
+        """The state after each training word but the last, and the word that came next."""
+        words = corpus.stream
+        if len(words) * self.units > MOST_STATE_VALUES:
+            raise InputError("too many words × units for this readout; esn-lm is made for that")
+        tree = PrefixTree(words, corpus.lengths + 1)
+        used = self.first_words | (words[:-1] != 0)
+        return self._states(tree)[tree.node[:-1][used]], words[1:][used]
+
+    def _states(self, tree: PrefixTree) -> Array:
+        return recurrence.states(self.weights["recurrent"], self.weights["inputs"], tree, self.leak)
+
+    def _outputs(self, tree: PrefixTree) -> Array:
+        if self.readout == "linear":
+            return _fast.read_out(self.weights, tree, self.leak)
+        rows = np.asarray(self._readout().predict(self.weights, self._states(tree)), dtype=float)
+        check_probabilities(rows, (len(tree), len(self.vocabulary)), "the readout's predict")
+        return normalised(rows)
+
+    def _readout(self) -> Readout:
+        return Softmax() if isinstance(self.readout, str) else self.readout
+
+    def attractors(self, steps: int = 200) -> Array:
+        """For each word, the state after reading it ``steps`` times over."""
+        self.require_trained()
+        w, w_in = self.weights["recurrent"], recurrence.padded(self.weights["inputs"], self.units)
+        a = np.full(w_in.shape, recurrence.REST)
+        for _ in range(steps):
+            a = recurrence.step(a, w, w_in, self.leak)
+        return a
+
+    def __post_init__(self) -> None:
+        check_count("units", self.units)
+        check_scale("reservoir_scale", self.reservoir_scale, below=1e100)
+        check_scale("input_scale", self.input_scale, below=1e100)
+        check_choice("representation", self.representation, ["ratios", "shuffled"])
+        for name in ("across_end", "first_words"):
+            if getattr(self, name) not in (True, False):
+                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}")
+        if self.cutoff is not None:
+            check_scale("cutoff", self.cutoff, below=1)
+        check_scale("leak", self.leak)
+        if not 0 < self.leak <= 1:
+            raise InputError(f"leak must be above 0 and at most 1, not {self.leak!r}")
+        check_scale("ridge", self.ridge, below=1e100)
+        if isinstance(self.readout, type) or not hasattr(self.readout, "fit"):
+            check_choice("readout", self.readout, ["linear", "softmax"])
+        if self.readout != "linear" and (self.ridge or self.cutoff):
+            raise InputError('ridge and cutoff belong to readout="linear"')
