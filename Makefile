@@ -26,11 +26,11 @@ unit: .venv/test-ready
 	$(PYTEST) esnlab tests --ignore tests/site
 
 outputs: .venv/book-ready
-	$(BIN)/python -m esnbook.refresh
-	$(BIN)/python -m esnbook.readme
+	$(BIN)/python -m esnbook.build.refresh
+	$(BIN)/python -m esnbook.build.readme
 
 results: .venv/test-ready
-	$(BIN)/python -m esnbook.stored $(ONLY)
+	$(BIN)/python -m esnbook.studies.stored $(ONLY)
 
 benchmark: .venv/test-ready
 	$(BIN)/python -m benchmarks.run $(ONLY)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measuring import in_own_process
-from esnbook.childes import in_folder
+from esnbook.studies.childes import in_folder
 from esnlab import ESNLM, LSTM, KneserNey, compare, read_treebank
 
 warnings.filterwarnings("ignore", ".*also occur in training")

@@ -16,7 +16,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import v4
 
 import esnlab
-from esnbook import chapters, refresh
+from esnbook.build import chapters, refresh
 from esnbook.reader import CLOSED_SOLUTION
 
 ROOT = Path(__file__).parents[1]
@@ -249,7 +249,9 @@ def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clo
 
 
 def test_a_false_sentence_fails_the_build_and_no_address_means_no_buttons(tmp_path):
-    cell = v4.new_code_cell("from esnbook.notebook import say\nsay('Pigs fly.', when=False)")
+    cell = v4.new_code_cell(
+        "from esnbook.display.notebook import say\nsay('Pigs fly.', when=False)"
+    )
     done, page = build(tmp_path, [cell], "")
     assert done.returncode != 0
     assert "do not bear out this text: Pigs fly." in done.stdout + done.stderr

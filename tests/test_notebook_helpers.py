@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from esnbook import notebook
+from esnbook.display import notebook
 from esnbook.reader import STRICT
 
 

@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 
 import esnlab
-from esnbook import readme
+from esnbook.build import readme
 from esnlab.base.registry import MODELS
 from esnlab.checks import LIMITS
 from esnlab.scoring.metrics import METRICS

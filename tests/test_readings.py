@@ -2,8 +2,8 @@
 
 import pytest
 
-from esnbook.stored import load
 from esnbook.studies import papers, readings, readings_2006
+from esnbook.studies.stored import load
 
 
 def test_the_first_reading_of_2008_is_the_replication():

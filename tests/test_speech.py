@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from esnbook import childes, stored
-from esnbook.studies import speech
-from esnbook.toy_treebank import dependencies, toy_treebank
+from esnbook.studies import childes, speech, stored
+from esnbook.studies.toy_treebank import dependencies, toy_treebank
 from esnlab import KneserNey, split_treebank
 
-STALE = "the stored results are stale: run python -m esnbook.childes"
+STALE = "the stored results are stale: run python -m esnbook.studies.childes"
 
 
 def test_the_stored_results_are_those_of_todays_code():

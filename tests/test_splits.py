@@ -187,7 +187,7 @@ def test_the_kinds_of_folder(tmp_path):
 
 @pytest.mark.filterwarnings("error")
 def test_the_languages_of_the_book_withhold_their_tests(root):
-    folders = [path.parent for path in root.glob("book/esnbook/languages/*/*/withhold.txt")]
+    folders = [path.parent for path in root.glob("book/esnbook/studies/languages/*/*/withhold.txt")]
     assert len(folders) >= 13
     for language in map(Language.read, folders):
         sentences = read_tests(language.test, language.truth)[0][::997]

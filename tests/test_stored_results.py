@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from esnbook import stored
+from esnbook.studies import stored
 
 STUDIES = stored.all_studies()
 # Columns of fractions that say which run a row is, and are no measurement.

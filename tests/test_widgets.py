@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from esnbook.widgets import Explorer, Range, mean_scores
+from esnbook.widgets.explorer import Explorer, Range, mean_scores
 
 
 @given(st.floats(0, 1), st.booleans())

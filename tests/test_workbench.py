@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from esnbook.workbench import BOXES, Workbench, language_of, verdict
+from esnbook.widgets.workbench import BOXES, Workbench, language_of, verdict
 from esnlab import InputError, Language
 
 RULES = "S -> A 'see' N  # A note\nA -> N\nN -> 'boys' | 'cats'"

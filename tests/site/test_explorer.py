@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from esnbook import trainer
+from esnbook.widgets import trainer
 
 CHAPTERS = {
     path.stem: path.read_text(encoding="utf-8")

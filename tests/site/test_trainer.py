@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from esnbook import trainer
-from esnbook.widgets import FOLDER, bundle
+from esnbook.widgets import trainer
+from esnbook.widgets.explorer import FOLDER, bundle
 from esnlab import ESN
 from esnlab.base.seeds import repetition_seeds
 from esnlab.papers.frank2008.language import TESTS

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from esnbook.stored import Study, Tables, load, product
+from esnbook.studies.stored import Study, Tables, load, product
 from esnlab import ClassESN, Grammar, Result, Task, compare
 from esnlab.base.registry import MODELS
 from esnlab.experiments.claims import MARGIN, Claim, judge, read_published
@@ -15,7 +15,7 @@ from esnlab.grammar.languages import Language
 from esnlab.scoring.metrics import COSINE
 
 HYPOTHESES = read_published(Path(__file__).with_suffix(".toml"))
-FOLDER = Path(__file__).parents[1] / "languages"
+FOLDER = Path(__file__).parent / "languages"
 SHIPPED = ["frank2008", "frank2006", "elman1991"]
 LANGUAGES = SHIPPED + [
     f"{kind}/{folder.name}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from esnbook.stored import Study, Tables, load, product
+from esnbook.studies.stored import Study, Tables, load, product
 from esnlab.base.registry import MODELS
 from esnlab.base.seeds import generator, repetition_seeds
 from esnlab.experiments.claims import Claim, judge, read_published

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from esnbook.stored import Study, Tables, load, product
 from esnbook.studies.contest import lowest
+from esnbook.studies.stored import Study, Tables, load, product
 from esnlab.base.registry import MODELS
 from esnlab.base.seeds import generator
 from esnlab.beyond.srn.network import SRN

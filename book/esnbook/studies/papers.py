@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from esnbook.stored import Study, Tables, load, product
+from esnbook.studies.stored import Study, Tables, load, product
 from esnlab import ESNMLP, Claim, Result, frank2008
 from esnlab.base.registry import LABELS, MODELS
 from esnlab.experiments.claims import claims_table

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnbook.stored import Study, Tables, load, product
+from esnbook.studies.stored import Study, Tables, load, product
 from esnlab import Claim, Corpus, Grammar, Markov, Task, cosine, frank2008
 from esnlab.base.arrays import Array
 from esnlab.base.registry import MODELS

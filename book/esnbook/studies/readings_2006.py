@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnbook.stored import Study, Tables, load, product
+from esnbook.studies.stored import Study, Tables, load, product
 from esnlab import ESNMLP, Corpus, Markov, Task, frank2006, gain
 from esnlab.base.arrays import Array
 from esnlab.base.prefixes import PrefixTree

@@ -1,4 +1,4 @@
-"""Withheld nouns in real speech. ``python -m esnbook.childes`` renews the table.
+"""Withheld nouns in real speech. ``python -m esnbook.studies.childes`` renews the table.
 
 The corpus is no part of the project, so ``make results`` leaves this study alone. The table also
 holds a quick run on a generated treebank, by which the tests notice that it has gone stale.
@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnbook.stored import load
-from esnbook.toy_treebank import toy_treebank
+from esnbook.studies.stored import load
+from esnbook.studies.toy_treebank import toy_treebank
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.predictor import forecast_places

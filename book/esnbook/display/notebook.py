@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from esnbook.glyphs import make_drawable
+from esnbook.display.glyphs import make_drawable
 from esnbook.reader import STRICT
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.presentation.plots import STYLE

@@ -11,8 +11,8 @@ from typing import Any
 import ipywidgets
 from IPython.display import HTML, display
 
-from esnbook.notebook import building_site, picture, table_html
-from esnbook.widgets import show_live
+from esnbook.display.notebook import building_site, picture, table_html
+from esnbook.widgets.explorer import show_live
 from esnlab.checks import InputError
 from esnlab.experiments.comparison import compare
 from esnlab.experiments.results import Result

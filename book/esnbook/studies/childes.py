@@ -17,8 +17,7 @@ from typing import Any
 import pandas as pd
 import pooch
 
-from esnbook import stored
-from esnbook.studies import speech
+from esnbook.studies import speech, stored
 from esnlab.beyond.text.treebank import Treebank, read_treebank
 from esnlab.checks import InputError, check_count
 from esnlab.experiments.parallel import run_all
@@ -110,7 +109,7 @@ def renew(paths: list[Path], cache: Path, jobs: int | None) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser("python -m esnbook.childes", description=__doc__)
+    parser = argparse.ArgumentParser("python -m esnbook.studies.childes", description=__doc__)
     parser.add_argument("--folder", type=Path, help="take the files from here, gzipped or not")
     parser.add_argument(
         "--cache",

@@ -1,6 +1,6 @@
 """Stored results: tables with their settings. ``make results`` renews them.
 
-python -m esnbook.stored [STUDY ...]
+python -m esnbook.studies.stored [STUDY ...]
 """
 
 import importlib

@@ -1,6 +1,6 @@
 """Rerun chapters and store their outputs.
 
-python -m esnbook.refresh [--address-only] [CHAPTER.ipynb ...]
+python -m esnbook.build.refresh [--address-only] [CHAPTER.ipynb ...]
 """
 
 import argparse
@@ -9,9 +9,9 @@ from pathlib import Path
 
 import nbformat
 
-from esnbook import chapters
+from esnbook.build import chapters
 
-BOOK = Path(__file__).parents[1]
+BOOK = Path(__file__).parents[2]
 
 
 def refresh(path: Path, rerun: bool = True) -> None:

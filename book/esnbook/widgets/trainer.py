@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from esnbook.widgets import FOLDER, Explorer, Range, bundle, mean_scores, scripted_chart
+from esnbook.widgets.explorer import FOLDER, Explorer, Range, bundle, mean_scores, scripted_chart
 from esnlab import ESN, Corpus, Result, Task, compare, frank2008, ratios
 from esnlab.base.seeds import repetition_seeds
 from esnlab.papers.frank2008 import language

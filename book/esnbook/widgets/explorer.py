@@ -14,11 +14,11 @@ import ipywidgets
 import pandas as pd
 from IPython.display import HTML, display
 
-from esnbook.notebook import building_site, picture, table_html
+from esnbook.display.notebook import building_site, picture, table_html
 from esnlab import InputError
 from esnlab.presentation.plots import Chart, draw
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).parents[1] / "browser"
 IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";$', re.MULTILINE)
 
 

@@ -11,7 +11,7 @@ from nbclient.exceptions import CellExecutionError
 from sphinx.search.en import SearchEnglish
 from sphinx.util import logging
 
-from esnbook import chapters
+from esnbook.build import chapters
 
 AT_A_TIME = 2
 WORD = r"\d*\.\d+|\w+"

@@ -2,14 +2,13 @@
 
 import base64
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from IPython.display import HTML
 
-from esnbook.trainer import training_sentences
-from esnbook.widgets import scripted, style
+from esnbook.widgets.explorer import FOLDER, scripted, style
+from esnbook.widgets.trainer import training_sentences
 from esnlab import Corpus, frank2008
 from esnlab.base.registry import MODELS
 from esnlab.base.seeds import repetition_seeds
@@ -61,7 +60,7 @@ def playground(seed: int = 0) -> HTML:
         "markov": look("markov"),
         "networks": [_network(name, model.weights) for name, model in networks.items()],
     }
-    script = Path(__file__).with_suffix(".js")
+    script = FOLDER / "playground.js"
     notice = "<p>This needs JavaScript; in Jupyter, run the cell.</p>"
     return HTML(
         style(script.with_suffix(".css")) + scripted("esn-playground", data, script, notice)

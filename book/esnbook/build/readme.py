@@ -1,6 +1,6 @@
 """Bring the README's figure and verdicts up to date.
 
-python -m esnbook.readme
+python -m esnbook.build.readme
 """
 
 import re
@@ -12,7 +12,7 @@ from esnbook.studies.papers import all_claims
 from esnlab import frank2008, plot_scores
 from esnlab.presentation.printing import interval, number
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 HEADLINES = [
     ("2008", "esn+-systematic"),
     ("2008", "esn-not-systematic"),

@@ -1,0 +1,1 @@
+"""Running the chapters, and making the site and the README from them."""

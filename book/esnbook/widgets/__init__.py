@@ -1,0 +1,1 @@
+"""What a reader can move or type into. The scripts are in ``browser``."""
