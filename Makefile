@@ -19,7 +19,8 @@ lint: .venv/test-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npx --yes @biomejs/biome@2.6.9 ci --error-on-warnings
+	command -v npx > /dev/null || test -d .venv/node || $(BIN)/python .ci/get_node.py .venv/node
+	PATH="$$PATH:$(CURDIR)/.venv/node/bin" npx --yes @biomejs/biome@2.6.9 ci --error-on-warnings
 
 # The tests that need neither the built book nor a browser.
 unit: .venv/test-ready
