@@ -1,7 +1,8 @@
 """The one error for bad input, and the size limits behind it."""
 
 import math
-from collections.abc import Collection, Iterable
+import warnings
+from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -29,6 +30,11 @@ LIMITS = {
 
 class InputError(ValueError):
     """A file, sentence or setting can't be used. The message names the cause."""
+
+
+def warn(where: str, message: str) -> None:
+    """Say what was guessed or left out, and in which file."""
+    warnings.warn(f"{where}: {message}", stacklevel=2)
 
 
 def check_limit(what: str, size: float, where: str = "") -> None:
@@ -59,6 +65,10 @@ def as_list(values: Any) -> list[Any]:
     """For an argument that takes several values or just one. A string is one value."""
     several = isinstance(values, Iterable) and not isinstance(values, str)
     return list(values) if several else [values]
+
+
+def some_lines(numbers: Sequence[int]) -> str:
+    return f"line {numbers[0]}" + (f" and {len(numbers) - 1:,} more" if numbers[1:] else "")
 
 
 def some(names: Collection[str]) -> str:

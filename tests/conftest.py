@@ -23,6 +23,15 @@ def corpus():
 
 
 @pytest.fixture
+def saved(tmp_path):
+    def save(content, name="s.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
 def cli(capsys):
     """Run the command line; gives the exit code, standard output and standard error."""
 

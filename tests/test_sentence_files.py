@@ -10,12 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esnlab import Corpus, Grammar, InputError, Markov
+from esnlab import Corpus, Grammar, InputError, Markov, Task
 from esnlab.base.corpus import UNKNOWN
+from esnlab.beyond.text import pairs
+from esnlab.beyond.text.task import read_test, read_text
 from esnlab.checks import LIMITS
-from esnlab.files.text import read_start, read_text
-from esnlab.files.words import plain_words
-from esnlab.grammar.sentences import read_pairs, read_prefix, read_tests, read_training
+from esnlab.files.text import Document
+from esnlab.files.words import PLAIN, VocabularySpeller, plain_words
+from esnlab.grammar import sentences
+from esnlab.grammar.sentences import read_prefix
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -25,13 +28,16 @@ WORDS = [("niños", "ven"), ("l'eau", "ven", "niños")]
 either_way = pytest.mark.parametrize("truth", [TRUTH, None], ids=["grammar", "text"])
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="s.txt"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
+def read_training(source, truth=None, limit=None):
+    return sentences.read_training(source, truth, limit) if truth else read_text(source, limit)
 
-    return save
+
+def read_tests(source, truth=None):
+    return sentences.read_tests(source, truth) if truth else read_test(source, set())
+
+
+def read_pairs(source, vocabulary=None):
+    return pairs.read_pairs(source, VocabularySpeller(vocabulary) if vocabulary else PLAIN)
 
 
 def filled(template):
@@ -43,20 +49,20 @@ def filled(template):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
 def test_encodings(saved, encoding, zipped):
-    assert read_text(saved(zipped(TEXT.encode(encoding))), "bytes in a grammar file") == TEXT
+    assert Document.read(saved(zipped(TEXT.encode(encoding)))).text == TEXT
 
 
-def test_a_guessed_encoding_is_named_and_spares_the_lines_in_utf_8(saved):
-    path = saved("niños ven\n".encode() + "l’eau ven niños".encode("cp1252"))
-    with pytest.warns(UserWarning, match="line 2: .*read as Windows-1252"):
+def test_an_encoding_that_is_not_unicode_is_named(saved):
+    path = saved("niños ven\nl’eau ven niños".encode("cp1252"))
+    with pytest.warns(UserWarning, match="not Unicode, so it was read as .*1252"):
         assert list(read_training(path, TRUTH)) == WORDS
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (TEXT.encode("utf-8-sig") + b"\xef", "line 3: this is not valid utf-8"),
-        (TEXT.encode("utf-16")[:-1], "not valid utf-16"),
+        (TEXT.encode("utf-8-sig") + b"\xef", "byte 28: this is not UTF-8"),
+        (TEXT.encode("utf-16")[:-1], "this is not UTF-16 text"),
         (gzip.compress(TEXT.encode())[:-9], "ended before"),
         (TEXT * 9_000 + "\x01", "line 18001: this is not a plain text file"),
         ("# only this\n\n", "there are no sentences"),
@@ -72,7 +78,7 @@ def test_a_guessed_encoding_is_named_and_spares_the_lines_in_utf_8(saved):
         (filled("type,sentence\nSV,@1\nSV,niños, ven"), "line 3: more than 2 cells"),
         (filled("type,sentence\nSV,@1\nSVO,"), "line 3: the row has no sentence"),
         (filled('type,sentence\nSV,"@1\nSVO,@2'), "line 2: the table's quotes are broken"),
-        (filled('[{"sentence": "@1"}]'), "line 1: JSON Lines has one whole object"),
+        (filled('{"sentence": "@1"}\n{"sentence": '), "line 2: JSON must be a list"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "bytes",
 )
@@ -88,33 +94,36 @@ def test_a_huge_file_is_refused_unread(saved, monkeypatch):
             read_training(saved(content))
 
 
-NUMBERINGS = ["{}. ", "{}) ", "({}) ", "[{}] ", "{} ", "{}\t", "{}.\t", "{}.", "{} - ", "({}a) "]
-NUMBERINGS += ["1.{} ", "({}) a. ", "iv. ", "b) ", "- ", "• ", "{}: "]
+NUMBERINGS = ["{}. ", "{}) ", "({}) ", "[{}] ", "{}.", "{} - ", "({}a) ", "({}) a. "]
 ENDINGS = [".", " .", " [end]", ". [end]", " [end].", " [END]", "?!", "。", "؟", "।", "…", ","]
 LISTS = [
-    *(f"{form.format(1)}@1\n{form.format(2)}@2" for form in NUMBERINGS),
     *(f"@1{ending}\n@2{ending}" for ending in ENDINGS),
     *(f"@1{mark}@2" for mark in ["\r\n", "\r", "\v", "\f", "\x1c", "\x85", "\u2028", "\u2029"]),
     "\n  \n@1  \n\n\t@2\n\x1a",
-    "# it's a note: 1\n@1 # it's, too\n# @1\n@2\t# more",
     "<s> @1 </s>\n<s>@2.</s>",
     "¿NIÑOS, ven?\n“L’eau” ven， niños!",
     "niños\xa0ven\nl'eau\tven\tniños",
     unicodedata.normalize("NFD", TEXT),
     '"@1"\n"@2"',
-    '"sentence"\r\n"@1"\r\n""\r\n"@2"\r\n',
-    "Sentence\n@1\n@2",
+    "- @1\n- @2",
     ",0\n0,@1\n1,@2\n2,",
     '"","x"\n"1","@1"\n"2",NA\n"3","@2"',
     '"x"\n"1" "@1"\n"2" "@2"',
     "sentence\trating\n1\t@1\t3\n2\t@2\t5",
-    "My items;\n;\nid;Text\ns1;@1\n;\ns2;@2",
     "sep=;\nnr;sentence\n1;@1\n2;@2",
-    '1,"niños, ven"\n2,"l\'eau\nven niños"',
     "niños,ven,\nl'eau,ven,niños",
-    "1\tniños\tven\n2\tl'eau\tven\tniños",
     '{"text": "@1", "n": 1}\n\n{"n": 2, "text": "@2"}',
+    '[{"text": "@1"},\n {"text": "@2"}]',
 ]
+# Without a grammar these lose something that could be words, so a warning says what.
+NOTED = {
+    "# it's a note: 1\n@1\n# @1\n@2": "comments: line 1 and 1 more",
+    '"sentence"\r\n"@1"\r\n""\r\n"@2"\r\n': "took 'sentence' for a header",
+    "Sentence\n@1\n@2": "took 'Sentence' for a header",
+    "1\t@1\n2\t@2": "taken from column 2",
+    "1\tniños\tven\n2\tl'eau\tven\tniños": "taken from column 2 and on",
+    **{f"{form.format(1)}@1\n{form.format(2)}@2": "dropped the numbering" for form in NUMBERINGS},
+}
 
 
 @either_way
@@ -125,25 +134,44 @@ def test_lists_as_people_bring_them(saved, template, truth):
     assert list(read_tests(path, truth)[0]) == WORDS
 
 
+@pytest.mark.parametrize("template", NOTED)
+def test_what_a_vocabulary_settles_gets_a_note_without_one(saved, template):
+    path = saved(filled(template))
+    assert list(read_training(path, TRUTH)) == list(read_tests(path, TRUTH)[0]) == WORDS
+    with pytest.warns(UserWarning, match=NOTED[template]):
+        assert list(read_training(path)) == WORDS
+
+
+@pytest.mark.parametrize("form", ["{} ", "1.{} ", "iv. ", "b) ", "{}: "])
+def test_only_a_vocabulary_can_tell_these_from_words(saved, form):
+    path = saved(filled(f"{form.format(1)}@1 # it's a note\n{form.format(2)}@2"))
+    assert list(read_training(path, TRUTH)) == WORDS
+    with warnings.catch_warnings(action="ignore"):
+        assert [len(sentence) for sentence in read_training(path)] == [6, 4]
+
+
 @either_way
 @pytest.mark.parametrize(
-    "template",
+    ("name", "template"),
     [
-        "SV: @1\nSVO:@2",
-        "1. SV: @1\n2. SVO: @2",
-        "SV\t@1\nSVO\t@2",
-        "SV:\t@1\nSVO:\t@2",
-        "@1;SV\n@2;SVO",
-        ",sentence,note,Type\n0,@1,is short,SV\n1,@2,is long,SVO",
-        "type, sentence\nSV, @1\nSVO, @2",
+        ("s.txt", "SV: @1\nSVO:@2"),
+        ("s.txt", "1. SV: @1\n2. SVO: @2"),
+        ("s.txt", "SV\t@1\nSVO\t@2"),
+        ("s.txt", "SV:\t@1\nSVO:\t@2"),
+        ("s.txt", ",sentence,note,Type\n0,@1,is short,SV\n1,@2,is long,SVO"),
+        ("s.txt", "type, sentence\nSV, @1\nSVO, @2"),
+        ("s.txt", "My items;\n;\ntype;Text\nSV;@1\n;\nSVO;@2"),
+        ("s.csv", "@1;SV\n@2;SVO"),
+        ("s.csv", "Art;Satz\nSV;@1\nSVO;@2"),
+        ("s.csv", 'SV,"niños, ven"\nSVO,"l\'eau\nven niños"'),
     ],
 )
-def test_a_label_or_its_column_is_the_type(saved, template, truth):
-    corpus, types, _ = read_tests(saved(filled(template)), truth)
+def test_a_label_or_its_column_is_the_type(saved, name, template, truth):
+    with warnings.catch_warnings(action="ignore"):
+        corpus, types, *_ = read_tests(saved(filled(template), name), truth)
     assert (list(corpus), types) == (WORDS, ["SV", "SVO"])
 
 
-@either_way
 @pytest.mark.parametrize(
     ("template", "message"),
     [
@@ -151,9 +179,9 @@ def test_a_label_or_its_column_is_the_type(saved, template, truth):
         ("Nr;Satz\n1;@1\n2;@2", "took 'Satz' for a header"),
     ],
 )
-def test_a_guess_comes_with_a_warning(saved, template, message, truth):
+def test_a_guess_comes_with_a_warning(saved, template, message):
     with pytest.warns(UserWarning, match=message):
-        assert list(read_training(saved(filled(template)), truth)) == WORDS
+        assert list(read_training(saved(filled(template)), TRUTH)) == WORDS
 
 
 def test_what_the_vocabulary_has_is_kept():
@@ -174,7 +202,7 @@ def test_a_formal_language_keeps_its_symbols(saved, line):
     grammar = Grammar("S -> " + " ".join(map(repr, line.split())))
     path = saved(f"{line}\n" * 2)
     assert list(read_training(path, grammar)) == [tuple(line.split())] * 2
-    with path.open() as file:
+    with path.open() as file, warnings.catch_warnings(action="ignore"):
         assert list(Corpus(file)) == [tuple(line.split())] * 2
 
 
@@ -196,7 +224,7 @@ def test_odd_text_gets_a_warning():
     with pytest.warns(UserWarning, match="words need spaces between them"):
         assert len(read_training(["猫睡觉。", "狗叫。", "鸟飞。"])) == 3
     with pytest.warns(UserWarning, match="the types may be column 1 or 3"):
-        assert read_tests(["SV\tdogs bark\tnew"])[1] == ["all"]
+        assert read_tests(["kind\tsentence\tnote", "SV\tdogs bark\tnew"])[1] == ["all"]
     with pytest.warns(UserWarning, match="each line is read as one sentence"):
         assert len(read_training(["It rains. We stay. All day.", "He left! Why?"])) == 2
 
@@ -205,7 +233,6 @@ def test_labels_and_categories():
     corpus, types, places = read_tests(["two nouns: N V N", "", "niños V", "a:N ven"], TRUTH)
     assert types == ["two nouns"] * 4 + ["2 words"] + ["a"] * 2
     assert (len(set(corpus[:4])), places[4]) == (4, "test sentences, line 3")
-    assert read_tests(["new: a b", "a b c"])[1] == ["new", "all"]
 
 
 @either_way
@@ -214,14 +241,15 @@ def test_labels_and_categories():
     [["1 clause", "2 clause"], ["(a)", "(b)"], ["1", "2"], ['=SUM(1,"2")'], ["a,b", "c;d, e"]],
 )
 def test_a_label_keeps_its_numbers_and_marks(labels, truth):
-    assert read_tests([f"{label}: niños ven" for label in labels], truth)[1] == labels
+    with warnings.catch_warnings(action="ignore"):
+        assert read_tests([f"{label}: niños ven" for label in labels], truth)[1] == labels
 
 
 def test_too_many_lines_are_refused_before_their_words_are_read(saved, monkeypatch):
     monkeypatch.setitem(LIMITS, "sentences", 3)
     with pytest.raises(InputError, match="too many sentences"):
         read_training(saved("zebra\n" * 5), TRUTH)
-    assert len(read_training(saved("sentence\n\n# note\n" + "ven\n" * 3), TRUTH)) == 3
+    assert len(read_training(saved("\n# note\n" + "ven\n" * 3), TRUTH)) == 3
 
 
 def test_a_plain_sentence_is_not_taken_for_categories():
@@ -238,18 +266,17 @@ def test_too_many_expansions_are_refused_before_they_are_made():
 
 
 @either_way
-def test_a_limit_stops_the_reading(saved, truth):
-    path = saved(TEXT * 20_000 + "\x01 not text")
-    assert list(read_training(path, truth, limit=3)) == [*WORDS, WORDS[0]]
+def test_a_limit_takes_the_first_sentences(saved, truth):
+    assert list(read_training(saved(TEXT * 20), truth, limit=3)) == [*WORDS, WORDS[0]]
 
 
+@either_way
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_a_pipe_can_be_read_after_a_look_at_its_start(tmp_path):
+def test_a_file_is_opened_once_so_that_a_pipe_will_do(tmp_path, truth):
     os.mkfifo(tmp_path / "pipe")
     data = (TEXT * 9_000).encode()
     threading.Thread(target=(tmp_path / "pipe").write_bytes, args=(data,), daemon=True).start()
-    assert read_start(tmp_path / "pipe") == data.decode()[:100_000]
-    assert list(read_training(tmp_path / "pipe", TRUTH)) == WORDS * 9_000
+    assert list(Task.read(truth, tmp_path / "pipe", WORDS).training) == WORDS * 9_000
 
 
 PYTHON_FORMS = {
@@ -258,7 +285,7 @@ PYTHON_FORMS = {
     "frame": lambda: pd.DataFrame({"type": ["a", "b"], "sentence": TEXT.splitlines()}),
     "unnamed frame": lambda: pd.DataFrame(enumerate(TEXT.splitlines())),
     "frame of words": lambda: pd.DataFrame([(*WORDS[0], None), WORDS[1]]),
-    "open list": lambda: io.StringIO(filled("# note\n1. @1\u20282. @2\n\n")),
+    "open list": lambda: io.StringIO(filled("@1\u2028@2\n\n")),
     "open table": lambda: io.StringIO(filled(',sentence\n0,"@1"\n1,@2\n')),
 }
 
@@ -324,14 +351,14 @@ PAIRS = pd.DataFrame(
         PAIRS.to_csv(index=False, sep=";", lineterminator="\r\n"),
         PAIRS.to_csv(index=False, sep="\t"),
         PAIRS.to_csv(index_label=False),
-        "Pairs\n\n" + PAIRS.to_csv().replace("sentence_good", "Sentence Good") + ",,,\n",
+        "\n" + PAIRS.to_csv().replace("sentence_good", "Sentence Good") + ",,,\n",
         PAIRS.to_json(orient="records", lines=True),
     ],
 )
 def test_pairs(saved, text):
     good = [["dogs", "bark"], ["he", "said", "no", "we", "don't"]]
     bad = [["dogs", "barks"], ["he", "said", "no", "she", "don't"]]
-    assert read_pairs(saved(text)) == read_pairs(PAIRS) == (good, bad)
+    assert read_pairs(saved(text, "p.csv")) == read_pairs(PAIRS) == (good, bad)
 
 
 def test_pairs_are_spelled_as_the_vocabulary_has_it():
@@ -343,7 +370,7 @@ def test_pairs_are_spelled_as_the_vocabulary_has_it():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("good,bad\na,b", "needs one column sentence_good .* it has 'good', 'bad'"),
+        ("good,bad\na,b", "needs one column sentence_good; it has 'good', 'bad'"),
         ("sentence_good,sentence_bad\n", "there are no pairs"),
         ("sentence_good,sentence_bad\na b,", "line 2: sentence_bad is empty"),
         ("sentence_good,sentence_bad\na, b,b a", "line 2: more than 2 cells"),
@@ -352,7 +379,7 @@ def test_pairs_are_spelled_as_the_vocabulary_has_it():
 )
 def test_faulty_pairs(saved, text, message):
     with pytest.raises(InputError, match=message):
-        read_pairs(saved(text))
+        read_pairs(saved(text, "p.csv"))
 
 
 @given(st.text(st.sampled_from([*"aİß's n't-_.,(¿。<>\u0301"]) | st.characters(), max_size=12))
@@ -367,7 +394,9 @@ TOKEN_LINES = "1\tniños\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tven\t_\tVERB\t_\t_\t
 
 @st.composite
 def damaged(draw):
-    text = filled(draw(st.sampled_from([*LISTS[-14:], TEXT, TOKEN_LINES, PAIRS.to_csv(), ""])))
+    text = filled(
+        draw(st.sampled_from([*LISTS[-14:], *NOTED, TEXT, TOKEN_LINES, PAIRS.to_csv(), ""]))
+    )
     start = draw(st.integers(0, len(text)))
     noise = "".join(draw(st.lists(st.sampled_from(PIECES), max_size=8)))
     text = text[:start] + noise + text[start + draw(st.integers(0, 9)) :]
@@ -375,9 +404,9 @@ def damaged(draw):
 
 
 @settings(max_examples=300)
-@given(damaged())
-def test_any_file_gives_sentences_or_our_error(saved, data):
-    path = saved(data)
+@given(damaged(), st.sampled_from(["s.txt", "s.txt", "s.csv", "s.csv", "s.cha", "s.xlsx"]))
+def test_any_file_gives_sentences_or_our_error(saved, data, name):
+    path = saved(data, name)
     for read in (lambda path: read_tests(path, TRUTH), read_tests, read_pairs):
         try:
             with warnings.catch_warnings(action="ignore"):

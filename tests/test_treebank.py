@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from esnlab import Corpus, Grammar, InputError, Markov
+from esnlab.beyond.text.task import read_test, read_text
 from esnlab.beyond.text.treebank import read_treebank, split_treebank
-from esnlab.grammar.sentences import read_tests, read_training
+from esnlab.grammar.sentences import read_training
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -45,10 +46,8 @@ WORDS = [("dogs", "do", "n't", "bark"), ("new_york", "'s")]
 )
 def test_words_of_a_treebank(tmp_path, data):
     (tmp_path / "t").write_bytes(data)
-    assert (
-        list(read_training(tmp_path / "t")) == list(read_treebank(tmp_path / "t").corpus) == WORDS
-    )
-    assert read_tests(tmp_path / "t")[1] == ["all", "all"]
+    assert list(read_text(tmp_path / "t")) == list(read_treebank(tmp_path / "t").corpus) == WORDS
+    assert read_test(tmp_path / "t", set())[1] == ["all", "all"]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +148,7 @@ def test_the_seed_decides_and_the_files_read_back(treebank, tmp_path):
     assert split.withheld != split_treebank(treebank, seed=2).withheld
     split_treebank(treebank, seed=1).save(tmp_path / "out")
     for name in ("training", "control", "test"):
-        assert list(read_training(tmp_path / f"out/{name}.txt")) == list(getattr(split, name))
+        assert list(read_text(tmp_path / f"out/{name}.txt")) == list(getattr(split, name))
     assert pd.read_csv(tmp_path / "out/items.csv").to_dict() == split.items.to_dict()
     assert list(split.items) == ["item", "position", "word"]
     assert isinstance(split.held_out, Corpus) and len(split.held_out) > 10

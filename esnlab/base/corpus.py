@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -10,12 +10,13 @@ import numpy as np
 from esnlab.base.arrays import Array
 from esnlab.base.prefixes import PrefixTree
 from esnlab.checks import InputError, check_count, check_limit
-from esnlab.files.lists import word_lists
-from esnlab.files.words import END, UNKNOWN, as_text, normalise
+from esnlab.files.sentences import word_lists
+from esnlab.files.words import AS_WRITTEN, END, UNKNOWN, VocabularySpeller, as_text, normalise
 
 __all__ = ["END", "UNKNOWN", "Corpus", "Sentences", "as_text", "make_vocabulary", "normalise"]
 
 Sentences = Iterable[str | Sequence[str]]
+_speller = lru_cache(maxsize=4)(VocabularySpeller)
 
 
 def make_vocabulary(words: Iterable[str]) -> tuple[str, ...]:
@@ -53,7 +54,7 @@ class Corpus:
 
     def __init__(self, sentences: Sentences, vocabulary: Iterable[str] | None = None) -> None:
         given = None if vocabulary is None else make_vocabulary(map(normalise, vocabulary))
-        self._encode(word_lists(sentences, given), given)
+        self._encode(word_lists(sentences, _speller(given) if given else AS_WRITTEN), given)
 
     def _encode(self, rows: Iterable[Sequence[str]], vocabulary: tuple[str, ...] | None) -> None:
         words: list[str] = []

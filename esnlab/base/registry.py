@@ -1,31 +1,68 @@
-"""The named models. A line here makes one known to commands, saved files and plots."""
+"""Models, and what lies in ``beyond``, by name. Each is imported only when it is asked for.
 
+A line here makes a model known to commands, saved files and plots.
+"""
+
+from collections.abc import Iterator, Mapping
+from pkgutil import resolve_name
 from typing import Any
 
-from esnlab.beyond.classes.class_esn import ClassESN
-from esnlab.beyond.classes.class_markov import ClassMarkov
-from esnlab.beyond.pytorch.models import LSTM, Transformer
-from esnlab.beyond.srn.network import SRN
-from esnlab.beyond.text.esn_lm import ESNLM
-from esnlab.beyond.text.kneser_ney import KneserNey
-from esnlab.reservoir.esn import ESN
-from esnlab.reservoir.mlp import ESNMLP
-from esnlab.scoring.markov import BestMarkov, Uniform
+# The models that can be saved, and their modules.
+KINDS = {
+    "ESN": "reservoir.esn",
+    "ESNMLP": "reservoir.mlp",
+    "Markov": "scoring.markov",
+    "Uniform": "scoring.markov",
+    "SRN": "beyond.srn.network",
+    "ClassESN": "beyond.classes.class_esn",
+    "ClassMarkov": "beyond.classes.class_markov",
+    "KneserNey": "beyond.text.kneser_ney",
+    "ESNLM": "beyond.text.esn_lm",
+    "LSTM": "beyond.pytorch.models",
+    "Transformer": "beyond.pytorch.models",
+    "TorchModel": "beyond.pytorch.models",
+}
+_MODULES = KINDS | {
+    "BestMarkov": "scoring.markov",
+    "Softmax": "beyond.text.softmax",
+    "Pairs": "beyond.text.pairs",
+    "read_text": "beyond.text.task",
+    "text_task": "beyond.text.task",
+}
+# By name: the label in figures, the class and its settings. The order decides colours and markers.
+_NAMED: dict[str, tuple[str, str, tuple[Any, ...]]] = {
+    "esn": ("ESN", "ESN", (200, 0.1, 0.4, "shuffled")),
+    "esn+": ("ESN+", "ESN", ()),
+    "esn-mlp": ("ESN-MLP", "ESNMLP", ()),
+    "srn": ("SRN", "SRN", ()),
+    "esn-class": ("ESN-class", "ClassESN", ()),
+    "markov": ("Best Markov", "BestMarkov", ()),
+    "kn": ("Kneser-Ney", "KneserNey", ()),
+    "uniform": ("Uniform", "Uniform", ()),
+    "lstm": ("LSTM", "LSTM", ()),
+    "transformer": ("Transformer", "Transformer", ()),
+    "class-markov": ("Class Markov", "ClassMarkov", ()),
+    "esn-lm": ("ESN-LM", "ESNLM", ()),
+}
+LABELS = {name: label for name, (label, _, _) in _NAMED.items()}
 
-# The name, the label in figures, and the untrained model. The order decides colours and markers.
-_NAMED: list[tuple[str, str, Any]] = [
-    ("esn", "ESN", ESN(200, 0.1, 0.4, "shuffled")),
-    ("esn+", "ESN+", ESN()),
-    ("esn-mlp", "ESN-MLP", ESNMLP()),
-    ("srn", "SRN", SRN()),
-    ("esn-class", "ESN-class", ClassESN()),
-    ("markov", "Best Markov", BestMarkov()),
-    ("kn", "Kneser-Ney", KneserNey()),
-    ("uniform", "Uniform", Uniform()),
-    ("lstm", "LSTM", LSTM()),
-    ("transformer", "Transformer", Transformer()),
-    ("class-markov", "Class Markov", ClassMarkov()),
-    ("esn-lm", "ESN-LM", ESNLM()),
-]
-MODELS = {name: model for name, _, model in _NAMED}
-LABELS = {name: label for name, label, _ in _NAMED}
+
+def find(name: str) -> Any:
+    return resolve_name(f"esnlab.{_MODULES[name]}:{name}")
+
+
+class _Models(Mapping[str, Any]):
+    """Each name gives a new, untrained model."""
+
+    def __getitem__(self, name: str) -> Any:
+        _, kind, settings = _NAMED[name]
+        return find(kind)(*settings)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMED)
+
+    def __len__(self) -> int:
+        return len(_NAMED)
+
+
+MODELS = _Models()

@@ -12,27 +12,20 @@ import numpy as np
 
 from esnlab.base.corpus import make_vocabulary
 from esnlab.base.model import Model
-from esnlab.base.registry import MODELS
-from esnlab.beyond.pytorch.models import TorchModel
-from esnlab.checks import InputError
+from esnlab.base.registry import KINDS, find
+from esnlab.checks import InputError, check_choice
 from esnlab.files.writing import replacing
-from esnlab.scoring.markov import Markov
 
 FORMAT = 2
 LARGEST = 2**31  # Bytes; more than any model within the limits.
 # zipfile takes a damaged header for an unknown method or a password: both are RuntimeErrors.
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError
-KINDS: dict[str, Any] = {
-    type(model).__name__: type(model)
-    for model in [*MODELS.values(), Markov()]
-    if isinstance(model, Model)
-} | {"TorchModel": TorchModel}
 
 
 def save_model(model: Any, path: str | PathLike[str]) -> None:
     """Save a trained model of this library, for :func:`load_model`."""
     kind = type(model).__name__
-    if KINDS.get(kind) is not type(model):
+    if kind not in KINDS or find(kind) is not type(model):
         raise InputError(f"can't save a {kind}, only {', '.join(KINDS)}")
     model.require_trained()
     if not isinstance(getattr(model, "readout", ""), str):
@@ -57,7 +50,8 @@ def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
                     f"its format is {header['format']}; this esnlab reads 1 and {FORMAT}"
                 )
             code = {"build": build} if header["kind"] == "TorchModel" else {}
-            model: Model = KINDS[header["kind"]](**header["settings"], **code)
+            check_choice("kind of model", header["kind"], KINDS)
+            model: Model = find(header["kind"])(**header["settings"], **code)
             model.weights = {name: arrays[name] for name in arrays if name != "header"}
         model.vocabulary = make_vocabulary(header["words"])
         if header["format"] == 1 and header["kind"] in ("ESN", "SRN", "ClassESN"):

@@ -1,6 +1,5 @@
 """What models learn from, and what they are tested on."""
 
-import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,17 +9,16 @@ from typing import Any
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
+from esnlab.base.registry import find
 from esnlab.checks import InputError, check_count, some
 from esnlab.experiments.testset import TestSet
-from esnlab.files.text import FilePath, read_start
-from esnlab.files.words import END, UNKNOWN, split_clitic
+from esnlab.files.text import Document, FilePath, opened
 from esnlab.grammar.languages import Language
 from esnlab.grammar.notation import looks_like_rules
 from esnlab.grammar.pcfg import Grammar
-from esnlab.grammar.sentences import read_tests, read_training
+from esnlab.grammar.sentences import read_training
 
 SENTENCES = 5_000
-GRAMMAR_SUFFIXES = (".pcfg", ".cfg", ".fcfg", ".gr")
 Source = FilePath | Sentences
 
 
@@ -63,15 +61,10 @@ class Task:
             test = {Path(test).stem if isinstance(test, str | PathLike) else "test": test}
         if not test:
             raise InputError("there are no tests")
+        train, test = opened(train), {name: opened(source) for name, source in test.items()}
         if truth is None:
-            if _is_grammar(train):
-                raise InputError("to train on a grammar, give the true grammar too")
-            if grammars := [name for name, source in test.items() if _is_grammar(source)]:
-                raise InputError(f"the test {grammars[0]!r} is a grammar; a test holds sentences")
-            min_count = 1 if min_count is None else min_count
-            check_count("min-count", min_count)
-            text = _text_task(_corpus(train, None, sentences), test, min_count)
-            return replace(text, drop_seen=drop_seen)
+            corpus = _all_there(find("read_text")(train, sentences), sentences)
+            return replace(find("text_task")(corpus, test, min_count), drop_seen=drop_seen)
         if min_count is not None:
             raise InputError("min-count is for a text; a true grammar has its own vocabulary")
         truth = Grammar.of(truth)
@@ -79,7 +72,7 @@ class Task:
         if grammar and (extra := sorted(set(grammar.vocabulary) - set(truth.vocabulary))):
             raise InputError(f"the true grammar lacks these training words: {some(extra)}")
         tests = {name: TestSet.read(name, source, truth, grammar) for name, source in test.items()}
-        training = grammar or _corpus(train, truth, sentences)
+        training = grammar or _all_there(read_training(train, truth, sentences), sentences)
         return cls(training, tests, truth, sentences or SENTENCES, drop_seen)
 
     @property
@@ -132,43 +125,17 @@ def _from_language(language: Any, truth: Any, train: Any, test: Any) -> tuple[An
     return language.truth, train, language.test if test is None else test
 
 
-def _is_grammar(source: Any) -> bool:
-    """For a text, which has no vocabulary to go by: a grammar's suffix, or a first rule."""
-    if not isinstance(source, str | PathLike):
-        return isinstance(source, Grammar)
-    first_rule = re.match(r"(\s*#.*\n)*\s*\S+\s*(->|→)", read_start(source))
-    return Path(source).suffix in GRAMMAR_SUFFIXES or bool(first_rule)
-
-
 def _as_grammar(train: Any, words: tuple[str, ...]) -> Grammar | None:
-    """The grammar that ``train`` is or names; None if it stands for sentences."""
-    if isinstance(train, str | PathLike):
-        is_grammar = looks_like_rules(read_start(train), words, source=str(train))
-        return Grammar.read(train) if is_grammar else None
-    return (
-        Grammar.of(train) if isinstance(train, Grammar) or hasattr(train, "productions") else None
-    )
+    """The grammar that ``train`` is or holds; None if it stands for sentences."""
+    if isinstance(train, Grammar) or hasattr(train, "productions"):
+        return Grammar.of(train)
+    is_text = isinstance(train, Document) and not train.is_workbook
+    if is_text and looks_like_rules(train.text, words, train.name):
+        return Grammar(train.text, train.name)
+    return None
 
 
-def _corpus(train: Any, truth: Grammar | None, sentences: int | None) -> Corpus:
-    corpus = read_training(train, truth, sentences)
+def _all_there(corpus: Corpus, sentences: int | None) -> Corpus:
     if sentences and sentences > len(corpus):
         warnings.warn(f"there are only {len(corpus):,} training sentences", stacklevel=4)
     return corpus
-
-
-def _text_task(corpus: Corpus, sources: Mapping[str, Source], min_count: int) -> Task:
-    """The words that are frequent enough in training are the vocabulary, for every model."""
-    vocabulary, tests = corpus.frequent_words(min_count), {}
-    if min_count > 1 and len(vocabulary) == len([END, UNKNOWN]):
-        raise InputError(f"no training word occurs {min_count:,} times; lower min-count")
-    known = set(corpus.vocabulary)
-    for name, source in sources.items():
-        sentences, types, _ = read_tests(source, None)
-        parts = {word: split_clitic(word, known) for word in sentences.vocabulary}
-        if not isinstance(source, Corpus) and any(len(own) > 1 for own in parts.values()):
-            sentences = Corpus.from_words(
-                [part for word in words for part in parts[word]] for words in sentences
-            )
-        tests[name] = TestSet(name, sentences.with_vocabulary(vocabulary), types)
-    return Task(corpus.with_vocabulary(vocabulary), tests)

@@ -1,1 +1,5 @@
-"""The one door for files: from bytes to text, to records, to words."""
+"""The one door for files. A file is opened once, and goes one way:
+
+``text`` (bytes to text) → ``records`` (a list, a table, a treebank or a transcript, to records)
+→ ``sentences`` (records to words). ``writing`` is the way out.
+"""

@@ -1,100 +1,160 @@
-"""Which columns of a table hold the sentences and their types."""
+"""From a table to records: which columns hold the sentences, and which their types."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from itertools import islice
+from itertools import pairwise
 
-from esnlab.checks import InputError, some
-from esnlab.files.tables import Rows, column_name, peek
+from esnlab.checks import InputError, some, warn
+from esnlab.files.record import Record
+from esnlab.files.tables import Table, column_name
 from esnlab.files.words import Speller
 
-SENTENCE_COLUMNS = {"sentence", "sentences", "text", "utterance", "utterances", "stimulus"}
-_TYPE_COLUMNS = {"type", "label", "condition", "sentence_type"}
-_DEFAULT_COLUMNS = {"0", "x", "v1"}  # What pandas and R call a column that has no name.
+SENTENCE = ("sentence", "sentences", "text", "utterance", "utterances", "stimulus")
+WORD = ("word", "token")
+TITLES = (*SENTENCE, *WORD, "w1", "w_1", "word1", "word_1", "r1", "region1", "region_1")
+_TYPE = ("type", "label", "condition", "sentence_type")
+_UNNAMED = ("0", "x", "v1")  # What pandas and R call a column that has no name.
+_CELL = r"(w|word|r|region)_?\d+"
+_NUMBER = "_?(id|no|nr|num|number|index)"
+_OF_SENTENCE = rf"(item|sent|sentence|trial|story|text|list|subj|subject|participant)({_NUMBER})?"
+_OF_WORD = rf"(word_?)?position|zone|region|(word|token){_NUMBER}"
+STORY = 200  # An item of more words than this is taken to hold several sentences.
 
 
-def table_entries(
-    rows: Rows, name: str, speller: Speller | None, test: bool
-) -> Iterator[tuple[int, str, str]]:
-    """The number, the label and the sentence of each row."""
-    start, rows = peek(rows)
-    if not start:
-        return
-    first, below = start[0][1], [cells for _, cells in start[1:]]
-    header = with_row_names(first, below)
-    width = max(len(cells) for _, cells in start)
-    columns = [[c[n] for c in below or [first] if c[n:] and c[n]] for n in range(width)]
-    chosen = [n for n, title in enumerate(header) if column_name(title) in SENTENCE_COLUMNS]
-    if chosen and not (speller and all(map(speller.knows, first))):
-        width = len(header)
-    else:
-        chosen = _columns_with_words(columns, speller)
-        titles = [title for n, title in enumerate(header) if n in chosen]
-        certain = start[0][0] == 0  # The columns of a DataFrame, or the keys of JSON.
-        if not certain and not (below and _is_header(titles, columns[chosen[0]], speller)):
-            header = []
-        elif not _are_defaults(titles) and (not certain or " " in "".join(titles)):
-            warnings.warn(f"{name}: took {some(titles)} for a header, not a sentence", stacklevel=1)
-    if len(chosen) > 1 and any(" " in cell for n in chosen for cell in columns[n]):
-        both = " or ".join(f"{n + 1} ({columns[n][0]!r})" for n in chosen[:3] if columns[n])
-        raise InputError(f"{name}: the sentences may be column {both}; head one 'sentence'")
-    labels = _label_columns(header, columns[:width], chosen)
-    if len(labels) > 1 and test:
-        both = " or ".join(str(n + 1) for n in labels)
-        message = f"the types may be column {both}, so none is used; head one 'type'"
-        warnings.warn(f"{name}: {message}", stacklevel=1)
-
-    for number, cells in islice(rows, 1 if header else 0, None):
-        cells += [""] * (width - len(cells))
-        # Several chosen columns hold one word each, and a later sentence may be longer.
-        beyond = " ".join(cells[width:]).strip()
-        if beyond and len(chosen) == 1:
-            raise InputError(f"{name}, line {number}: more than {width} cells; is a quote missing?")
-        text = " ".join([*cells[chosen[0] : chosen[-1] + 1], beyond]).strip()
-        if text not in ("", "NA") or (speller and text in speller.known):
-            yield number, cells[labels[0]].rstrip(":") if len(labels) == 1 else "", text
+def table_records(table: Table, speller: Speller, test: bool, column: str | None) -> list[Record]:
+    """``column`` names the column of sentences, if the user has."""
+    if not table.rows:
+        return []
+    chosen = _named_columns(table, column)
+    if not chosen:
+        table, chosen = _unnamed_columns(table, speller)
+    names = [column_name(title) for title in table.header]
+    titles = [t if t not in table.header[:n] else f"{t}.{n}" for n, t in enumerate(table.header)]
+    label, records = _type_column(table, chosen, test), []
+    for number, cells in table.rows:
+        where, beyond = f"{table.name}, line {number}", cells[len(names) :]
+        if any(beyond) and len(chosen) == 1:
+            raise InputError(f"{where}: more than {len(names)} cells; is a quote missing?")
+        cells = cells + [""] * (len(names) - len(cells))
+        # Several chosen columns hold a word each, and R writes NA where a sentence has ended.
+        found = [cell for cell in [*(cells[n] for n in chosen), *beyond] if cell]
+        while found[-1:] == ["NA"] and "NA" not in speller.known:
+            found.pop()
+        if found:
+            kind = "" if label is None else cells[label].rstrip(":")
+            records.append(Record(number, " ".join(found), kind, dict(zip(titles, cells))))
         elif any(re.search(r"[^\W\d]", cell) and cell != "NA" for cell in cells):
-            raise InputError(f"{name}, line {number}: the row has no sentence")
+            raise InputError(f"{where}: the row has no sentence")
+    return _joined(records, table.name) if names[chosen[0]] in WORD else records
 
 
-def with_row_names(header: list[str], below: list[list[str]]) -> list[str]:
-    """R leaves the column of row names out of its header."""
-    one_short = all(len(cells) == len(header) + 1 and cells[0].isdigit() for cells in below)
-    return ["", *header] if below and one_short else header
+def find_column(table: Table, title: str) -> int:
+    """The one column with this title, whatever its capitals and spaces."""
+    found = [n for n, own in enumerate(table.header) if column_name(own) == column_name(title)]
+    if len(found) != 1:
+        titles = table.header or [cell for _, cells in table.rows[:1] for cell in cells]
+        raise InputError(f"{table.name}: needs one column {title}; it has {some(titles) or 'none'}")
+    return found[0]
 
 
-def _holds_text(column: list[str]) -> bool:
-    """Whether there is more in it than numbers and comments."""
-    return not all(re.fullmatch(r"[\d\W]*\d[a-z]?\W*|# .*", cell) for cell in column)
+def _cells(table: Table, column: int) -> list[str]:
+    """The first filled cells of a column."""
+    return [cells[column] for _, cells in table.rows[:200] if cells[column:] and cells[column]]
 
 
-def _columns_with_words(columns: list[list[str]], speller: Speller | None) -> list[int]:
+def _holds_text(cells: list[str]) -> bool:
+    return not all(re.fullmatch(r"[\d\W]*\d[a-z]?\W*|# .*", cell) for cell in cells)
+
+
+def _named_columns(table: Table, column: str | None) -> list[int]:
+    """The column of sentences; or those of the first, second... word; or that of all words."""
+    if column is not None:
+        return [find_column(table, column)]
+    names = dict(enumerate(map(column_name, table.header)))
+    whole = [n for n in names if names[n] in SENTENCE and _holds_text(_cells(table, n))]
+    if len(whole) > 1:
+        raise _either(table, whole)
+    in_cells = [n for n in names if re.fullmatch(_CELL, names[n])]
+    return whole or in_cells or [n for n in names if names[n] in WORD][:1]
+
+
+def _unnamed_columns(table: Table, speller: Speller) -> tuple[Table, list[int]]:
     """Those that are mostly known words, or else those with several words in a cell."""
-    if speller:
-        tokens = [" ".join(column).split() for column in columns]
-        known = [n for n, t in enumerate(tokens) if sum(map(speller.knows, t)) > len(t) / 2]
-        if known:
-            return known
-    with_text = [n for n, column in enumerate(columns) if _holds_text(column)]
-    with_phrases = [n for n in with_text if any(" " in cell for cell in columns[n])]
-    return with_phrases or with_text or list(range(len(columns)))
-
-
-def _label_columns(header: list[str], columns: list[list[str]], chosen: list[int]) -> list[int]:
-    names = dict(enumerate(map(column_name, header)))
-    others = [n for n in range(len(columns)) if n not in chosen and names.get(n) != "id"]
-    named = [n for n in others if names.get(n) in _TYPE_COLUMNS]
-    return named[:1] or [n for n in others if _holds_text(columns[n])]
-
-
-def _are_defaults(titles: list[str]) -> bool:
-    return bool(titles) and column_name(titles[0]) in _DEFAULT_COLUMNS
-
-
-def _is_header(titles: list[str], column: list[str], speller: Speller | None) -> bool:
-    """Whether the first row, unlike those below it, is no sentence."""
+    name, header, rows = table
+    every = range(max(len(cells) for _, cells in rows))
+    below = Table(name, header, rows if header else rows[1:] or rows)
+    tokens = [" ".join(_cells(below, n)).split() for n in every]
+    known = [n for n in every if sum(map(speller.knows, tokens[n])) > len(tokens[n]) / 2]
+    with_text = [n for n in every if _holds_text(_cells(below, n))]
+    with_phrases = [n for n in with_text if any(" " in cell for cell in _cells(below, n))]
+    chosen = (speller.is_complete and known) or with_phrases or with_text or list(every)
+    if len(chosen) > 1 and set(chosen) & set(with_phrases):
+        raise _either(below, chosen)
+    first = header or [""] * (len(rows[-1][1]) - len(rows[0][1]) == 1 == chosen[0]) + rows[0][1]
+    titles = [first[n] for n in chosen if first[n:]]
+    unnamed = bool(titles) and column_name(titles[0]) in _UNNAMED
     words = " ".join(titles).split()
-    if speller:
-        return not any(map(speller.knows, words))
-    return _are_defaults(titles) or (len(words) == 1 and all(" " in cell for cell in column))
+    if speller.is_complete:
+        unlike_the_rest = not any(map(speller.knows, words))
+    else:
+        unlike_the_rest = unnamed or (len(words) == 1 and chosen[0] in with_phrases)
+    if not header and rows[1:] and unlike_the_rest:
+        header, rows = first, rows[1:]
+    if header and not unnamed and (not table.header or len(words) > len(titles)):
+        warn(name, f"took {some(titles)} for a header, not a sentence")
+    if not header and not speller.is_complete and len(chosen) < len(every):
+        taken = f"column {chosen[0] + 1}" + " and on" * (len(chosen) > 1)
+        warn(name, f"no column is headed 'sentence', so the sentences are taken from {taken}")
+    if len(header) <= chosen[-1] or len(chosen) > 1:
+        header = header + [f"column {n + 1}" for n in every[len(header) :]]
+    return Table(name, header, rows), list(range(chosen[0], chosen[-1] + 1))
+
+
+def _either(table: Table, columns: list[int]) -> InputError:
+    both = " or ".join(f"{n + 1} ({some(_cells(table, n)[:1])})" for n in columns[:3])
+    return InputError(f"{table.name}: the sentences may be column {both}; head one 'sentence'")
+
+
+def _type_column(table: Table, chosen: list[int], test: bool) -> int | None:
+    names = dict(enumerate(map(column_name, table.header)))
+    others = [n for n in names if n not in chosen and names[n] != "id"]
+    found = [n for n in others if names[n] in _TYPE][:1]
+    if not found and names[chosen[0]] not in WORD:
+        found = [n for n in others if _holds_text(_cells(table, n))]
+    if len(found) > 1 and test:
+        both = " or ".join(str(n + 1) for n in found)
+        warn(table.name, f"the types may be column {both}, so none is used; head one 'type'")
+    return found[0] if len(found) == 1 else None
+
+
+def _joined(words: list[Record], name: str) -> list[Record]:
+    """Sentences from rows of one word. One ends where its item does, or the positions restart."""
+    titles = list(words[0].columns) if words else []
+    items = [t for t in titles if re.fullmatch(_OF_SENTENCE, column_name(t))]
+    places = [t for t in titles if re.fullmatch(_OF_WORD, column_name(t))]
+    places = [t for t in places if all(word.columns[t].isdecimal() for word in words)]
+    groups = [words[:1]]
+    for last, word in pairwise(words):
+        new_item = any(word.columns[t] != last.columns[t] for t in items)
+        restarts = any(int(word.columns[t]) < int(last.columns[t]) for t in places)
+        if new_item or restarts or word.label != last.label:
+            groups.append([])
+        groups[-1].append(word)
+    if not items + places or max(map(len, groups)) > STORY:
+        warn(name, "no column numbers the sentences, so they end at each . ? or !")
+        groups = [sentence for group in groups for sentence in _at_final_marks(group)]
+    return [
+        group[0]._replace(text=" ".join(word.text for word in group), parts=tuple(group))
+        for group in groups
+        if group
+    ]
+
+
+def _at_final_marks(words: list[Record]) -> list[list[Record]]:
+    sentences: list[list[Record]] = [[]]
+    for word in words:
+        sentences[-1].append(word)
+        if re.search(r"[.?!]\W*$", word.text) and not re.fullmatch(
+            r"(Mr|Mrs|Ms|Dr|St)\.", word.text
+        ):
+            sentences.append([])
+    return sentences

@@ -1,138 +1,198 @@
-"""CSV, TSV, JSON Lines and DataFrames, as numbered rows of cells."""
+"""CSV, TSV, JSON, workbooks and DataFrames, as numbered rows of cells."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice, pairwise
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from esnlab.checks import InputError
-from esnlab.files.words import as_text
+from esnlab.checks import InputError, some_lines, warn
+from esnlab.files.text import Document
+from esnlab.files.words import Speller, normalise
 
-Rows = Iterator[tuple[int, list[str]]]
-_Item = TypeVar("_Item")
-_TITLE_LINES = 6
+DELIMITED = (".csv", ".tsv")
+JSON = (".json", ".jsonl")
+TITLE_ROWS = 6  # A header is looked for among so many rows.
 # In prose a space follows a comma, unless it stands in a number.
 _SEPARATORS = {
-    "\t": r"\t",
+    "\t": r"\S *\t",
     ";": r"(?<! );(?! )",
     ",": r'(?<![ \d]),(?! |" )|,[^\W\d]|\d,$|\d,"\w|^\d*,(?! |\d{3} )',
-    " ": r'^"\d+" "',
 }
+# How pandas and R begin a file of one column that has no name.
+_UNNAMED = {",": r',0\n0,|"","\w+"\n', " ": r'"\w+"\n"1" "'}
+Row = tuple[int, list[str]]
 
 
-def peek(items: Iterable[_Item]) -> tuple[list[_Item], Iterator[_Item]]:
-    """The first items, and all of them."""
-    rest = iter(items)
-    start = list(islice(rest, 200))
-    return start, chain(start, rest)
+class Table(NamedTuple):
+    """``header`` is empty if no row is known to be one."""
+
+    name: str
+    header: list[str]
+    rows: list[Row]
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\s_.-]+", "_", cell.strip("\"' :").casefold())
+    return re.sub(r"[\s_.-]+", "_", normalise(cell).strip("\"' :#").casefold())
 
 
-def frame_rows(table: pd.DataFrame) -> Rows:
-    """The header as row 0, and then the rows."""
-    yield 0, [str(column) for column in table.columns]
-    for number, values in enumerate(table.itertuples(index=False, name=None), 1):
-        yield number, [cell_text(value) for value in values]
+def frame_table(frame: pd.DataFrame, name: str) -> Table:
+    return Table(name, [str(column) for column in frame.columns], _rows_of(frame))
 
 
-def cell_text(value: Any) -> str:
-    if isinstance(value, str) or pd.api.types.is_list_like(value):
-        return as_text(value if isinstance(value, str) else [str(word) for word in value])
-    return "" if pd.isna(value) else str(value)
+def _rows_of(frame: pd.DataFrame) -> list[Row]:
+    rows = enumerate(frame.itertuples(index=False, name=None), 1)
+    return [(number, [_cell_text(value) for value in values]) for number, values in rows]
 
 
-def table_rows(
-    lines: Iterable[str],
-    start: list[str],
-    name: str,
-    columns: Collection[str],
-    known: Collection[str] = (),
-) -> Rows | None:
-    """The rows of a table, or None if the ``start`` of the lines shows that this is no table.
+def _cell_text(value: Any) -> str:
+    if pd.api.types.is_list_like(value):
+        return " ".join(map(str, value))
+    return "" if pd.isna(value) else str(value).strip()
 
-    A header with one of these ``columns`` gives a table away, and titles above it are skipped.
-    ``known`` words are no sign of a table, whatever marks they hold, and nor are features[a,b].
-    """
 
-    def masked(line: str) -> str:
-        line = re.sub(r"(?<=\w)\[[^][]*\]", "", line)
-        return re.sub(r"\S+", lambda token: "word" if token[0] in known else token[0], line)
+def workbook_table(document: Document, titles: Collection[str]) -> Table:
+    """The first sheet that has one of these column ``titles``, or else the first with anything."""
+    from python_calamine import CalamineError
 
-    filled = [masked(line) for line in start if line.strip() and not line.startswith("#")]
-    if filled and re.match(r'\s*(\{\s*"|\[\s*(\{\s*"|".*",|$))', filled[0]):
-        return _json_rows(lines, name)
-    named_so = bool(re.search(r"\.[ct]sv(\.gz)?$", name, re.IGNORECASE))
-    row_starts = [  # A quoted cell may go on in the next line.
-        line
-        for above, line in pairwise(["", *filled])
-        if not (above.count('"') % 2 and line.count('"') % 2)
-    ]
-    # Any mark may stand in a label before a colon.
-    labelled = all(re.fullmatch(r'[^\t]*:[^\t\d][^\t"]*', line) for line in filled)
-    for separator, pattern in _SEPARATORS.items():
-        for skip, line in enumerate(start[:_TITLE_LINES]):
-            cells = line.split(separator) if separator != " " else []
-            has_cells = len(cells) > 1 and (named_so or not skip or re.search(pattern, line))
-            if has_cells and any(column_name(cell) in columns for cell in cells):
-                return _csv_rows(lines, start, name, separator, skip)
-        below = row_starts[1:] if separator == " " or filled[:1] == ['"x"'] else row_starts
-        share = sum(bool(re.search(pattern, line)) for line in below) / max(len(below), 1)
-        everywhere = share == 1 and separator not in known and not labelled
-        if everywhere or (named_so and share > 0.5):
-            return _csv_rows(lines, start, name, separator)
-    quoted = all(re.fullmatch(r'"(?! )([^"]|"")*"', line.strip()) for line in filled)
-    if filled and (named_so or quoted or column_name(filled[0]) in columns):
-        return ((n, [" ".join(cells)]) for n, cells in _csv_rows(lines, start, name, "\t"))
+    try:
+        options = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
+        sheets = pd.read_excel(io.BytesIO(document.data), sheet_name=None, **options)
+    except CalamineError as error:
+        raise InputError(f"{document.name}: can't read this workbook: {error}") from None
+    sheets = {sheet: _rows_of(frame) for sheet, frame in sheets.items() if not frame.empty}
+    headed = [sheet for sheet, rows in sheets.items() if _header_row(rows, titles) is not None]
+    chosen = next(iter(headed or sheets), None)
+    if len(sheets) > 1:
+        warn(document.name, f"of its {len(sheets)} sheets, only {chosen!r} is read")
+    return _with_header(document.name, sheets.get(chosen, []), titles)
+
+
+def text_table(
+    lines: list[str], name: str, suffix: str, titles: Collection[str], speller: Speller
+) -> Table | None:
+    """The table in these lines, if the suffix says so or they have what prose never has."""
+    filled = [line for line in lines[:200] if line.strip() and not line.startswith("#")]
+    start = "\n".join(filled)
+    if suffix in JSON or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', start):
+        return _json_table(lines, name)
+    separator = _separator_of_header(lines, name, suffix, titles, speller)
+    for mark, pattern in _UNNAMED.items():
+        separator = separator or (mark if re.match(pattern, start) else None)
+    if not separator and filled:
+        separator = _separator_of_rows(filled, suffix, speller)
+    if not separator:
+        return None
+    return _with_header(name, _csv_rows(lines, name, separator), titles)
+
+
+def _separator_of_header(
+    lines: list[str], name: str, suffix: str, titles: Collection[str], speller: Speller
+) -> str | None:
+    top = [line for line in lines[:200] if line.strip()][: TITLE_ROWS + 1]
+    for line, below in zip(top, [*top[1:], top[-1]] if top else []):
+        for mark in _SEPARATORS:
+            named = any(column_name(cell) in titles for cell in line.split(mark))
+            if not named or mark not in line or re.search(r"[.?!]\s*$", line):
+                continue
+            if suffix in DELIMITED or mark == "\t":
+                return mark
+            like_prose = f"{mark} " in line and len(line.split()) > len(line.split(mark))
+            if mark in below and not like_prose:
+                if " " in line.strip():
+                    warn(name, f"took {line!r} for the header of a table")
+                return mark
+    first = next((line.strip('" ') for line in top if not line.startswith("#")), "")
+    if suffix not in DELIMITED and first.lower() in {"sentence", "sentences", "text"} & {*titles}:
+        if not speller.is_complete:
+            warn(name, f"took {first!r} for a header, not a sentence")
+        return "\t"
     return None
 
 
-def _csv_rows(
-    lines: Iterable[str], start: list[str], name: str, separator: str, skip: int = 0
-) -> Rows:
-    def is_row(number: int, line: str) -> bool:
-        comment = line.startswith("# ") or (line.startswith("#") and separator not in line)
-        return number >= skip and not comment
+def _separator_of_rows(lines: list[str], suffix: str, speller: Speller) -> str | None:
+    """Without a header or a table's suffix, it takes a tab on every line, or a vocabulary."""
+    if speller.is_complete:  # Its own words are no sign of a table, and nor are features[a,b].
+        lines = [re.sub(r"(?<=\w)\[[^][]*\]", "", line) for line in lines]
+        lines = [re.sub(r"\S+", lambda t: "x" if t[0] in speller.known else t[0], s) for s in lines]
+    labelled = all(re.fullmatch(r'[^\t]*:[^\t\d][^\t"]*', line) for line in lines)
+    for mark, pattern in _SEPARATORS.items():
+        share = sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
+        telling = mark == "\t" or (speller.is_complete and mark not in speller.known)
+        if share > 0.5 if suffix in DELIMITED else share == 1 and telling and not labelled:
+            return mark
+    return "\t" if suffix in DELIMITED else None  # A single column.
 
+
+def _csv_rows(lines: list[str], name: str, separator: str) -> list[Row]:
     # Many programs write tabs without quoting, and a quote is then part of the text.
-    quoted = separator != "\t" or any(re.search(r'(^|\t)"[^\t]*"\s*(\t|$)', s) for s in start)
+    whole_cell = r'(^|\t)"([^\t"]|"")*"\s*(\t|$)'
+    quoted = separator != "\t" or any(re.search(whole_cell, line) for line in lines)
     reader = csv.reader(
-        (line.rstrip(" ") + "\n" if is_row(n, line) else "" for n, line in enumerate(lines)),
+        (line.rstrip(" ") + "\n" for line in lines),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=separator != "\t",
     )
-    number = 1
+    rows, number = [], 1
     try:
         for cells in reader:
             if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error("a quote is not closed")
-            if any(cell.strip() for cell in cells):
-                yield number, [cell.strip() for cell in cells]
+            rows.append((number, [cell.strip() for cell in cells]))
             number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{name}, line {number}: the table's quotes are broken: {error}") from None
+    return rows
 
 
-def _json_rows(lines: Iterable[str], name: str) -> Rows:
-    keys: list[str] = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith("#"):
+def _header_row(rows: Iterable[Row], titles: Collection[str]) -> int | None:
+    filled = (row for row in rows if any(row[1]))
+    for _, (number, cells) in zip(range(TITLE_ROWS), filled):
+        if any(column_name(cell) in titles for cell in cells):
+            return number
+    return None
+
+
+def _with_header(name: str, rows: list[Row], titles: Collection[str]) -> Table:
+    """Find the header, and leave out the title above it, comments and empty rows."""
+    at, header, kept, skipped = _header_row(rows, titles) or 0, [], [], []
+    for number, cells in rows:
+        if number == at:
+            header = cells
+        elif not any(cells) or cells[0].startswith("sep="):  # Excel's hint names the separator.
             continue
+        elif number < at or re.match(r"#(\s|$)", cells[0]):
+            skipped.append(number)
+        else:
+            kept.append((number, cells))
+    if skipped:
+        warn(name, f"skipped as titles or comments: {some_lines(skipped)}")
+    # R leaves the column of row names out of its header.
+    if header and kept and all(len(c) == len(header) + 1 and c[0].isdigit() for _, c in kept):
+        header = ["", *header]
+    return Table(name, header, kept)
+
+
+def _json_table(lines: list[str], name: str) -> Table:
+    """A list of objects or of sentences, or one object on each line."""
+    text = "\n".join(lines)
+    is_list = text.lstrip().startswith("[")
+    filled = [(n, line) for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#"]
+    objects: dict[int, Any] = {}
+    for number, part in [(1, text)] if is_list else filled:
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{name}, line {number}: JSON Lines has one whole object on each line")
-        if not keys:
-            keys = list(record)
-            yield 0, keys
-        yield number, [cell_text(record.get(key)) for key in keys]
+            found = json.loads(part, strict=False)
+        except (ValueError, RecursionError) as error:
+            where = f"{name}, line {number + getattr(error, 'lineno', 1) - 1}"
+            raise InputError(f"{where}: JSON must be a list, or an object on each line") from None
+        objects |= dict(enumerate(found, 1)) if is_list else {number: found}
+    objects = {n: o if isinstance(o, dict) else {"sentence": o} for n, o in objects.items()}
+    keys = list(dict.fromkeys(key for found in objects.values() for key in found))
+    return Table(
+        name, keys, [(n, [_cell_text(o.get(k)) for k in keys]) for n, o in objects.items()]
+    )

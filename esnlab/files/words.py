@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from functools import lru_cache
 
 from esnlab.checks import InputError, check_limit
@@ -14,6 +14,8 @@ UNKNOWN = "<unk>"
 _STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
 _MARKERS = re.compile(r"^\s*<(s|bos|sos)>|((</s>|<eos>|\[end\])[\s.!?]*){1,2}$", re.IGNORECASE)
 _CLITIC = re.compile(r"(n't|'(s|m|d|re|ll|ve|em))$")
+_BRACKET = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)  # As the Penn Treebank writes them.
+_INNER_COMMA = re.compile(r"[,;](?:(?=[^\W\d])|(?<=[^\W\d].)(?=\d))")
 
 
 def normalise(text: str) -> str:
@@ -39,21 +41,34 @@ def split(text: str, keep: Collection[str] = ()) -> list[str]:
     return words
 
 
-def plain_words(text: str) -> list[str]:
-    """The rule for text that comes with no vocabulary: lower case, and no punctuation.
+def split_lines(text: str) -> list[str]:
+    """Split at every Unicode line break."""
+    return normalise(text).splitlines() or [""]
 
-    >>> plain_words("“Well,” she said - it 's half-past two!")
-    ['well', 'she', 'said', 'it', "'s", 'half-past', 'two']
-    """
-    return [word for word in map(plain_word, split(text)) if word]
+
+def lower_case(token: str) -> str:
+    # Python keeps the dot of the Turkish İ as a mark of its own.
+    return normalise(token.lower().replace("i\u0307", "i"))
 
 
 @lru_cache(maxsize=200_000)
 def plain_word(token: str) -> str:
-    token = normalise(token.lower())
-    marks = "".join(c for c in token if unicodedata.category(c).startswith("P"))
+    """In lower case, and without punctuation at either end."""
+    if _BRACKET.fullmatch(token):
+        return ""
+    token = lower_case(token)
+    marks = "`" + "".join(c for c in token if unicodedata.category(c).startswith("P"))
     token = token.rstrip(marks)
     return token if _CLITIC.fullmatch(token) else token.lstrip(marks)
+
+
+def plain_words(text: str) -> list[str]:
+    """The rule for text that comes with no vocabulary.
+
+    >>> plain_words("“Well,” she said - it 's half-past two,or 1,000!")
+    ['well', 'she', 'said', 'it', "'s", 'half-past', 'two', 'or', '1,000']
+    """
+    return [word for word in map(plain_word, split(_INNER_COMMA.sub(" ", text))) if word]
 
 
 def split_clitic(word: str, known: Set[str]) -> list[str]:
@@ -63,53 +78,94 @@ def split_clitic(word: str, known: Set[str]) -> list[str]:
 
 
 class Speller:
+    """Turns the text of a sentence into words, by a rule that needs no vocabulary."""
+
+    is_complete = False  # Whether all that is not known is no word.
+
+    def __init__(self, rule: Callable[[str], list[str]]) -> None:
+        self.rule, self.known = rule, set[str]()
+
+    def words(self, text: str) -> list[str]:
+        return self.rule(text)
+
+    def annotated(self, text: str, words: Sequence[str]) -> list[str]:
+        """For a text whose file gives the word for each token, or "" for punctuation."""
+        return split(" ".join(words))
+
+    def knows(self, token: str) -> bool:
+        return False
+
+
+AS_WRITTEN = Speller(split)
+PLAIN = Speller(plain_words)
+
+
+class VocabularySpeller(Speller):
     """Spells sentences the way of a vocabulary: capitals and marks that it lacks are dropped.
 
     Words that it lacks in any spelling are left for the caller, as are ``categories``.
+    A vocabulary that has ``UNKNOWN`` is that of a text, and spells them as plain text does.
 
-    >>> Speller(["yes", "Bill", "pays", "!"]).words("Yes, bill pays!")
+    >>> VocabularySpeller(["yes", "Bill", "pays", "!"]).words("Yes, bill pays!")
     ['yes', 'Bill', 'pays', '!']
     """
 
     def __init__(self, vocabulary: Iterable[str], categories: Iterable[str] = ()) -> None:
         words = [word for word in vocabulary if word != END]
         self.known = {*words, *categories}
+        self.is_complete = UNKNOWN not in self.known
         self._alike = defaultdict(list)
         for word in words:
-            self._alike[word.casefold()].append(word)
+            self._alike[lower_case(word).casefold()].append(word)
         self._spelled: dict[str, list[str]] = {}
 
     def words(self, text: str) -> list[str]:
         words = split(text, self.known)
         if self.known.issuperset(words):
             return words
-        for token in words:
-            if token not in self._spelled:
-                self._spelled[token] = self._spell(token)
-        words = [word for token in words for word in self._spelled[token]]
+        words = [word for token in words for word in self.spell(token)]
         while words[-1:] == [END]:
             words.pop()
         if END in words:
             raise InputError(f"a sentence ends in the middle of {text.strip()!r}")
         return words
 
+    def annotated(self, text: str, words: Sequence[str]) -> list[str]:
+        forms = normalise(text).split()
+        if not self.is_complete:
+            return [f if f in self.known else w for f, w in zip(forms, words) if w]
+        return self.words(" ".join(f if f in self.known else w for f, w in zip(forms, words)))
+
     def knows(self, token: str) -> bool:
-        return any(form in self.known or form in self._alike for form in (token, plain_word(token)))
+        return any(map(self._matches, (token, plain_word(token))))
+
+    def spell(self, token: str) -> list[str]:
+        """The words in one token. ``END`` stands for a final mark that the vocabulary lacks."""
+        if token not in self._spelled:
+            self._spelled[token] = self._spell(token)
+        return self._spelled[token]
+
+    def _matches(self, token: str) -> list[str]:
+        """The known words that differ in their capitals at most. STRASSE may be Straße."""
+        if token in self.known:
+            return [token]
+        alike = self._alike.get(lower_case(token).casefold(), [])
+        same = [word for word in alike if lower_case(word) == lower_case(token)]
+        return same or (alike if self.is_complete else [])
 
     def _spell(self, token: str) -> list[str]:
-        """The words in one token. ``END`` stands for a final mark that the vocabulary lacks."""
         before: list[str] = []
         after: list[str] = []
-        while token and token not in self.known and token.casefold() not in self._alike:
-            if UNKNOWN in self.known:
-                return split_clitic(plain_word(token), self.known)
+        while token and not self._matches(token):
+            if not self.is_complete:
+                return [p for word in plain_words(token) for p in split_clitic(word, self.known)]
             if _kind_of_mark(token[-1]):
                 token, after = token[:-1], self._mark(token[-1]) + after
             elif _kind_of_mark(token[0]):
                 token, before = token[1:], before + self._mark(token[0])
             else:
                 break
-        alike = [token] if token in self.known else self._alike.get(token.casefold(), token.split())
+        alike = self._matches(token) or token.split()
         if len(alike) > 1:
             raise InputError(f"{token!r} may be {' or '.join(map(repr, alike))}")
         return before + alike + after

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from esnlab.checks import InputError, as_list, check_count
-from esnlab.files.text import FilePath, read_text, split_lines
+from esnlab.files.text import FilePath, read_rules
+from esnlab.files.words import split_lines
 from esnlab.files.writing import replacing
 from esnlab.grammar import folders
 from esnlab.grammar.pcfg import Grammar
@@ -36,7 +37,7 @@ class Language:
         truth, path = Grammar.of(folder), folders.one_file(folder, folders.TRAINING)
         test = next(filter(Path.exists, (folder / name for name in folders.TEST)), None)
         if path.name == "withhold.txt":
-            gaps = parse_gaps(truth, read_text(path, "bytes in a grammar file"), str(path))
+            gaps = parse_gaps(truth, read_rules(path), str(path))
             training = training_grammar(truth, gaps)
             return cls(truth, training, test or sample_test(truth, training, gaps, seed=0))
         if test is None:

@@ -7,8 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from esnlab.checks import InputError, check_limit
-from esnlab.files.text import split_lines
-from esnlab.files.words import END, normalise
+from esnlab.files.words import END, normalise, split_lines
 from esnlab.grammar.column_notation import is_row, parse_columns
 from esnlab.grammar.features import FEATURES, Category
 from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, read_weight

@@ -16,7 +16,7 @@ from esnlab.base.predictor import PrefixPredictor
 from esnlab.base.prefixes import PrefixTree
 from esnlab.base.seeds import generator
 from esnlab.checks import InputError, check_count, check_limit, some
-from esnlab.files.text import FilePath, read_text
+from esnlab.files.text import FilePath, read_rules
 from esnlab.files.words import as_text, split
 from esnlab.grammar import features, normal_form, sampling
 from esnlab.grammar.earley import Parser
@@ -137,7 +137,7 @@ class Grammar(PrefixPredictor):
     @classmethod
     def read(cls, path: FilePath) -> "Grammar":
         """Read a ``.pcfg``, ``.cfg``, ``.fcfg`` or ``.gr`` file. Its content decides the format."""
-        return cls(read_text(path, "bytes in a grammar file"), str(path))
+        return cls(read_rules(path), str(path))
 
     def write(self, path: FilePath) -> None:
         """Write a file that reads back as an equal grammar."""

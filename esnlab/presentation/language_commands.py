@@ -7,8 +7,6 @@ from typing import Any
 
 from esnlab.base.corpus import END
 from esnlab.checks import InputError
-from esnlab.files.conll import looks_like_conllu
-from esnlab.files.text import read_start
 from esnlab.files.writing import check_folder, result_folder
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.sentences import read_prefix
@@ -45,9 +43,8 @@ def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
     from esnlab.grammar.languages import split as split_grammar
 
     first = files[0]
-    is_treebank = Path(first).exists() and looks_like_conllu(read_start(first).splitlines())
     made: Any
-    if is_treebank or "role" in options:
+    if "role" in options or ".conll" in first.lower():
         if set(options) != {"role"}:
             raise InputError("a treebank takes --role, and a grammar --withhold or --depth")
         names = ["training.txt", "control.txt", "test.txt", "items.csv"]

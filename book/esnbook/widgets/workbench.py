@@ -16,7 +16,7 @@ from esnbook.widgets.explorer import show_live
 from esnlab.checks import InputError
 from esnlab.experiments.comparison import compare
 from esnlab.experiments.results import Result
-from esnlab.files.text import read_text
+from esnlab.files.text import read_rules
 from esnlab.files.writing import replacing
 from esnlab.grammar import folders
 from esnlab.grammar.languages import Language, parse_gaps
@@ -235,6 +235,5 @@ def _paths(folder: Path) -> dict[str, Path]:
 
 def _read_folder(folder: Path) -> dict[str, str]:
     return {
-        name: read_text(path, "bytes in a grammar file") if path.exists() else ""
-        for name, path in _paths(folder).items()
+        name: read_rules(path) if path.exists() else "" for name, path in _paths(folder).items()
     }

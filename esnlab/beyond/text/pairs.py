@@ -9,17 +9,50 @@ import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import UNKNOWN, Corpus
-from esnlab.checks import InputError
+from esnlab.checks import InputError, check_limit, warn
 from esnlab.experiments.evaluation import scores
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
-from esnlab.grammar.sentences import read_pairs
+from esnlab.files.columns import find_column
+from esnlab.files.records import name_of, read_table
+from esnlab.files.text import opened
+from esnlab.files.words import Speller, VocabularySpeller, normalise
 from esnlab.scoring.markov import BestMarkov
 from esnlab.scoring.metrics import SURPRISAL
 from esnlab.scoring.statistics import wilson
 
 TIE = 1e-9  # Totals that are closer than this many bits differ by rounding alone.
+COLUMNS = ("sentence_good", "sentence_bad")
+
+
+def read_pairs(source: Any, speller: Speller) -> tuple[list[list[str]], list[list[str]]]:
+    """The words of the good and of the bad sentences."""
+    source = opened(source)
+    table = read_table(source, name_of(source, "pairs"), COLUMNS)
+    sides, width = [find_column(table, title) for title in COLUMNS], len(table.header)
+    check_limit("test sentences", 2 * len(table.rows), table.name)
+    good, bad, alike = [], [], []
+    for number, cells in table.rows:
+        texts = [normalise((cells + [""] * width)[side]) for side in sides]
+        try:
+            if any(cells[width:]):
+                raise InputError(f"more than {width} cells; is a quote missing?")
+            pair = [speller.words(text) for text in texts]
+            if any(pair) and not all(pair):
+                raise InputError(f"{COLUMNS[pair.index([])]} is empty")
+        except InputError as error:
+            raise InputError(f"{table.name}, line {number}: {error}") from None
+        if all(pair):
+            good.append(pair[0])
+            bad.append(pair[1])
+            alike += [number] if pair[0] == pair[1] and texts[0] != texts[1] else []
+    if not good:
+        raise InputError(f"{table.name}: there are no pairs")
+    if alike:
+        where = f"{table.name}, line {alike[0]}"
+        warn(where, f"the sides differ in marks or capitals only, so they tie ({len(alike)} pairs)")
+    return good, bad
 
 
 @dataclass
@@ -32,7 +65,7 @@ class Pairs:
 
     @classmethod
     def read(cls, source: Any, vocabulary: tuple[str, ...]) -> "Pairs":
-        good, bad = read_pairs(source, vocabulary)
+        good, bad = read_pairs(source, VocabularySpeller(vocabulary))
         words = set(vocabulary)
         known = np.array([words.issuperset([*a, *b]) for a, b in zip(good, bad)], dtype=bool)
         scored = known | (UNKNOWN in words)

@@ -15,8 +15,9 @@ from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.seeds import generator
 from esnlab.checks import InputError, as_list, check_limit, some
-from esnlab.files.conll import conllu_sentences
-from esnlab.files.text import FilePath, read_lines
+from esnlab.files.annotated import treebank_tokens
+from esnlab.files.text import FilePath, opened
+from esnlab.files.words import plain_word
 from esnlab.files.writing import replacing, write_csv
 
 FREQUENT = 5  # A noun takes part if so many sentences have it in the role, and so many elsewhere.
@@ -56,20 +57,25 @@ class TreebankSplit:
     def save(self, folder: FilePath) -> None:
         """Write ``training.txt``, ``control.txt``, ``test.txt`` and ``items.csv``."""
         Path(folder).mkdir(parents=True, exist_ok=True)
+        # Plain text is read without symbols such as %, so positions must not count them.
+        tests, places = list(self.test), zip(self.items["item"], self.items["position"])
+        positions = [sum(map(bool, map(plain_word, tests[n][:place]))) for n, place in places]
         for name in ("training", "control", "test"):
             text = "".join(" ".join(sentence) + "\n" for sentence in getattr(self, name))
             with replacing(Path(folder, f"{name}.txt")) as draft:
                 draft.write_text(text, encoding="utf-8", newline="\n")
-        write_csv(self.items, Path(folder, "items.csv"))
+        write_csv(self.items.assign(position=positions), Path(folder, "items.csv"))
 
 
 def read_treebank(paths: FilePath | Iterable[FilePath]) -> Treebank:
     """Read CoNLL-U files, in lower case and without punctuation."""
     sentences: list[list[str]] = []
     nouns, relations, roles = [], [], []
-    for path in as_list(paths):
+    for file in map(opened, as_list(paths)):
         before = len(sentences)
-        for _, tokens in conllu_sentences(read_lines(path), str(path)):
+        for _, tokens in treebank_tokens(file.text.splitlines(), file.name):
+            if lacking := {"upos", "head", "deprel"} - set(tokens[0]):
+                raise InputError(f"{file.name}: roles need the columns {some(sorted(lacking))}")
             role_of: dict[int, str] = {}
             for token in tokens:
                 relation = intern(token["deprel"])
@@ -82,9 +88,9 @@ def read_treebank(paths: FilePath | Iterable[FilePath]) -> Treebank:
             words = [token["word"] for token in tokens if token["word"]]
             if words:
                 sentences.append(words)
-            check_limit("sentences", len(sentences), str(path))
+            check_limit("sentences", len(sentences), file.name)
         if len(sentences) == before:
-            raise InputError(f"{path}: there are no sentences")
+            raise InputError(f"{file.name}: there are no sentences")
     tags = {"noun": nouns, "relation": pd.Categorical(relations), "role": pd.Categorical(roles)}
     return Treebank(Corpus.from_words(sentences), pd.DataFrame(tags))
 

@@ -1,0 +1,63 @@
+"""A task made of plain text, which has no grammar to say what its words are."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from esnlab.base.corpus import Corpus
+from esnlab.checks import InputError, check_count
+from esnlab.experiments.task import Task
+from esnlab.experiments.testset import TestSet
+from esnlab.files.sentences import read_sentences
+from esnlab.files.text import Document
+from esnlab.files.words import END, PLAIN, UNKNOWN, split_clitic
+from esnlab.grammar.pcfg import Grammar
+
+GRAMMAR_SUFFIXES = (".pcfg", ".cfg", ".fcfg", ".gr")
+
+
+def read_text(source: Any, limit: int | None = None) -> Corpus:
+    """No more than ``limit`` sentences, in lower case and without punctuation."""
+    if isinstance(source, Corpus):
+        return source if limit is None else source[:limit]
+    if is_grammar(source):
+        raise InputError("to train on a grammar, give the true grammar too")
+    return Corpus.from_words(found.words for found in read_sentences(source, PLAIN, limit=limit))
+
+
+def read_test(source: Any, known: set[str]) -> tuple[Corpus, list[str]]:
+    """Sentences and their types. ``don't`` is split if only its parts are ``known``."""
+    if isinstance(source, Corpus) and len(source):
+        return source, ["all"] * len(source)
+    _, labels, rows = zip(*read_sentences(source, PLAIN, test=True))
+    parts = {word: split_clitic(word, known) for word in set().union(*rows)}
+    corpus = Corpus.from_words([part for word in words for part in parts[word]] for words in rows)
+    return corpus, [label or "all" for label in labels]
+
+
+def vocabulary_of(corpus: Corpus, min_count: int | None) -> tuple[str, ...]:
+    """The words that are frequent enough in training. All others become one word."""
+    min_count = 1 if min_count is None else min_count
+    check_count("min-count", min_count)
+    vocabulary = corpus.frequent_words(min_count)
+    if min_count > 1 and len(vocabulary) == len([END, UNKNOWN]):
+        raise InputError(f"no training word occurs {min_count:,} times; lower min-count")
+    return vocabulary
+
+
+def text_task(corpus: Corpus, sources: Mapping[str, Any], min_count: int | None) -> Task:
+    vocabulary, tests = vocabulary_of(corpus, min_count), {}
+    for name, source in sources.items():
+        if is_grammar(source):
+            raise InputError(f"the test {name!r} is a grammar; a test holds sentences")
+        sentences, types = read_test(source, set(corpus.vocabulary))
+        tests[name] = TestSet(name, sentences.with_vocabulary(vocabulary), types)
+    return Task(corpus.with_vocabulary(vocabulary), tests)
+
+
+def is_grammar(source: Any) -> bool:
+    """With no vocabulary to go by, it takes a grammar's suffix or a first rule."""
+    if not isinstance(source, Document) or source.is_workbook:
+        return isinstance(source, Grammar)
+    first_rule = r"(\s*#.*\n)*\s*\S+\s*(->|→)"
+    return source.suffix in GRAMMAR_SUFFIXES or bool(re.match(first_rule, source.text[:100_000]))

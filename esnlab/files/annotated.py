@@ -1,0 +1,93 @@
+"""Treebanks in CoNLL-U and transcripts in CHAT, each through its library."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from esnlab.checks import InputError
+from esnlab.files.record import Record
+from esnlab.files.words import lower_case, plain_word
+
+# Features are named so that the parser leaves them as text, which is quicker.
+_FIELDS = ("id", "form", "lemma", "upos", "tag", "features", "head", "deprel")
+_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+_TOKEN_LINE = re.compile(
+    r"^\d+(\t[^\t\n]*){5}\t(\d+|_)(\t[^\t\n]*){3}"
+    r"|^ *\d+(\s+\S+){2}\s+([A-Z]+|_)(\s+\S+){2}\s+(\d+|_)\s+[a-z_]\S*(\s+\S+){0,2}\s*$"
+    r"|^\d+\t[^\t\n]+\t[^\t\n]+\t(NOUN|VERB|PRON|PUNCT)\b",
+    re.MULTILINE,
+)
+
+
+def is_treebank(lines: Sequence[str], suffix: str = "") -> bool:
+    has_columns = any(_TOKEN_LINE.search(line) or _COLUMNS.match(line) for line in lines[:200])
+    return suffix in (".conllu", ".conllup") or has_columns
+
+
+def treebank_tokens(lines: Sequence[str], name: str) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+    """The first line's number and the tokens of each sentence.
+
+    A multi-word token gives way to its parts (do n't), and empty nodes are left out. A token's
+    ``word`` is its form as plain text, which is empty for punctuation.
+    """
+    from conllu.exceptions import ParseException
+    from conllu.parser import parse_line
+
+    fields, columns, start, tokens = _FIELDS, 10, 0, list[dict[str, Any]]()
+    for number, line in enumerate(map(str.strip, lines), 1):
+        where = f"{name}, line {number}"
+        if named := _COLUMNS.match(line):  # CoNLL-U Plus.
+            fields = tuple(named[1].lower().split())  # type: ignore[assignment]
+            columns = len(fields)
+            if not {"id", "form"} <= set(fields):
+                raise InputError(f"{where}: the columns must include ID and FORM")
+        if not line or line.startswith("#"):
+            continue
+        try:
+            token = parse_line(line if "\t" in line else "\t".join(line.split()), fields)
+        except ParseException as error:
+            raise InputError(f"{where}: this is not CoNLL-U. {error}") from None
+        if len(token) < len(fields):
+            raise InputError(f"{where}: CoNLL-U has {columns} columns, not {len(token)}")
+        if isinstance(token["id"], tuple):
+            continue
+        if token["id"] == 1:
+            if tokens:
+                yield start, tokens
+            start, tokens = number, []
+        if token["id"] != len(tokens) + 1:
+            raise InputError(f"{where}: expected word {len(tokens) + 1} or word 1")
+        form, tag = "_".join(token["form"].split()) or "_", token.get("upos", "_")
+        symbol = "" if tag == "_" else lower_case(form)  # Without a tag, a mark is punctuation.
+        token["form"], token["word"] = form, "" if tag == "PUNCT" else plain_word(form) or symbol
+        tokens.append(token)
+    if tokens:
+        yield start, tokens
+
+
+def treebank_records(lines: Sequence[str], name: str) -> Iterator[Record]:
+    for number, tokens in treebank_tokens(lines, name):
+        text = " ".join(token["form"] for token in tokens)
+        yield Record(number, text, words=tuple(token["word"] for token in tokens))
+
+
+def is_transcript(lines: Sequence[str], suffix: str) -> bool:
+    return suffix == ".cha" or any(line.strip() in ("@UTF8", "@Begin") for line in lines[:3])
+
+
+def transcript_records(lines: Sequence[str], name: str) -> Iterator[Record]:
+    """Every speaker's utterances, without the headers, tiers and codes of CHAT."""
+    from pylangacq import CHAT
+
+    try:
+        chat = CHAT.from_strs(["\n".join(lines)], strict=False, mor_tier=None, gra_tier=None)
+    except ValueError as error:
+        raise InputError(f"{name}: this is not CHAT. {error}") from None
+    starts = (number for number, line in enumerate(lines, 1) if line.lstrip().startswith("*"))
+    for utterance in chat.utterances():
+        if utterance.participant:
+            forms = " ".join(token.word for token in utterance.tokens or []).split()
+            words = tuple(plain_word(form) if re.search(r"\w", form) else "" for form in forms)
+            yield Record(
+                next(starts, 0), " ".join(forms), "", {"speaker": utterance.participant}, words
+            )
