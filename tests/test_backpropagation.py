@@ -4,6 +4,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from esnlab import ESNMLP, SRN, Corpus, frank2006
+from esnlab.beyond.srn._kernel import train_srn
 from esnlab.reservoir import _kernels
 
 SRN_LAYERS = ["inputs", "recurrent", "bias", "w_out", "b_out"]
@@ -38,7 +39,7 @@ def test_srn_gradients_match_finite_differences():
     corpus = Corpus(["b a", "a b a c"])
     model, rate = SRN(5, epochs=50).fit(corpus), 1e-7
     stepped = tuple(model.weights[name].copy() for name in SRN_LAYERS)
-    _kernels.train_srn(corpus.stream, stepped, np.full(8, rate), 4)
+    train_srn(corpus.stream, stepped, np.full(8, rate), 4)
 
     def loss():
         return -np.log(model.predict(corpus).to_numpy()[range(6), [1, 0, 2, 1, 3, 0]]).sum()
@@ -52,7 +53,7 @@ def test_srn_gradients_match_finite_differences():
 def test_srn_errors_go_back_as_far_as_depth(depth, reached):
     model = SRN(5, epochs=1).fit(["a b c"])
     stepped = tuple(model.weights[name].copy() for name in SRN_LAYERS)
-    _kernels.train_srn(np.array([1, 2, 3, 0]), stepped, np.array([0, 0, 1.0, 0]), depth)
+    train_srn(np.array([1, 2, 3, 0]), stepped, np.array([0, 0, 1.0, 0]), depth)
     changed = (stepped[0] != model.weights["inputs"]).any(axis=1)
     assert "".join(np.array(model.vocabulary)[changed]) == reached
 

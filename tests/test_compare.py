@@ -1,12 +1,27 @@
 import json
 import shutil
+from dataclasses import replace
 
 import nltk
 import numpy as np
 import pandas as pd
 import pytest
 
-from esnlab import ESN, Grammar, InputError, Markov, Metric, Task, compare, evaluate, plot_scores
+from esnlab import (
+    ESN,
+    METRICS,
+    Grammar,
+    InputError,
+    Markov,
+    Metric,
+    Task,
+    compare,
+    evaluate,
+    plot_scores,
+    sweep,
+)
+from esnlab.base.model import Model
+from esnlab.checks import LIMITS
 
 TRUTH = "S -> N 'see' N | N 'sleep'\nN -> F | M | 'cats'\nF -> 'girls'\nM -> 'boys'"
 TRAINING = "S -> A 'see' B | A 'sleep'\nA -> 'girls' | 'cats'\nB -> 'boys' | 'cats'"
@@ -271,3 +286,34 @@ def test_split_and_compare_from_one_grammar(cli, tmp_path):
     assert (code, f"{(2 * 0.2**0.5 + 0.6**0.5) / 3:.3f}" in out) == (0, True)
     assert "category Q" in cli("split", grammar, "--depth", "Q=1", "--out", tmp_path / "new")[2]
     assert not (tmp_path / "new").exists()
+
+
+def test_a_text_takes_the_baseline_that_is_named():
+    result = compare(train=["a b", "a c"] * 5, test=["a b"], models=["markov"], repetitions=1)
+    assert list(result.summary()["beats"] == "baseline") == [False, True]
+    assert list(result.summary("markov")["beats"] == "baseline") == [True, False]
+
+
+@pytest.mark.parametrize("name", ["predicting", "surprisal"])
+def test_a_metric_is_the_same_under_another_name(name):
+    def run(metric):
+        task = Task.read(Grammar(TRUTH), Grammar(TRAINING), ["M see F", "M sleep"], sentences=50)
+        result = compare(task, models=["kn"], metrics=metric, repetitions=2, tune=2)
+        return result.scores, result.summary(), result.details["tuning"]
+
+    for own, renamed in zip(run(name), run(replace(METRICS[name], name="mine"))):
+        pd.testing.assert_frame_equal(own, renamed)
+
+
+@pytest.mark.parametrize(
+    ("model", "limit"),
+    [("esn+", "words in a dense vocabulary"), ("markov", "predicted probabilities")],
+)
+@pytest.mark.parametrize("command", [compare, sweep])
+def test_what_is_too_large_is_refused_before_any_training(model, limit, command, monkeypatch):
+    task = Task.read(train=["a b c d"] * 3, test=["d c b a"])
+    monkeypatch.setitem(LIMITS, limit, 5)
+    monkeypatch.setattr(Model, "fit", lambda *_: pytest.fail("training began"))
+    options = {"grid": {"units": [9]}} if command is sweep else {}
+    with pytest.raises(InputError, match=f"too many {limit}"):
+        command(task, models=["esn-lm", model], **options)

@@ -6,7 +6,18 @@ from hypothesis import strategies as st
 from nltk import ConditionalFreqDist, ngrams
 from reservoirpy.nodes import Reservoir, Ridge
 
-from esnlab import ESN, Corpus, Grammar, InputError, Markov, compare, cosine, frank2008, save_model
+from esnlab import (
+    ESN,
+    Corpus,
+    Grammar,
+    InputError,
+    Markov,
+    Softmax,
+    compare,
+    cosine,
+    frank2008,
+    save_model,
+)
 from esnlab.reservoir import _fast, recurrence
 from esnlab.reservoir.readout import LeastSquares
 from esnlab.reservoir.representations import ratios
@@ -56,7 +67,7 @@ def test_the_readout_is_plain_least_squares(model, workspace, corpus, monkeypatc
     tests = frank2008.true_grammar().sample(30)
     expected, rank = oracles.lstsq_predictions(model.fit(corpus), corpus, tests)
     np.testing.assert_allclose(model.predict(tests), expected, atol=1e-7)
-    assert model.weights["rank"] == rank
+    assert model.notes["rank"] == rank
 
 
 @given(corpora, st.integers(1, 12), st.floats(0.2, 1), st.sampled_from([0, 1e-3, 5]), st.booleans())
@@ -109,7 +120,7 @@ def test_scores_hold_where_the_states_are_barely_of_full_rank(model):
     tests = test.corpus[::9]
     expected, rank = oracles.lstsq_predictions(model.fit(corpus), corpus, tests)
     truth = frank2008.true_grammar().predict(tests)
-    assert rank == model.weights["rank"] == model.units + 1
+    assert rank == model.notes["rank"] == model.units + 1
     assert np.abs(cosine(model.predict(tests), truth) - cosine(expected, truth)).max() < 1e-4
 
 
@@ -129,3 +140,24 @@ def test_markov_agrees_with_nltk_counts(training, tests, order, smoothing):
         after = ConditionalFreqDist((gram[:-1], gram[-1]) for gram in grams)[context]
         total = after.N() + 4 * smoothing or 1
         assert row.tolist() == pytest.approx([(after[w] + smoothing) / total for w in row.index])
+
+
+def test_an_edit_to_the_equation_changes_the_forecasts_of_the_plain_route(corpus, monkeypatch):
+    def forecasts(**route):
+        return ESN(30, **route).fit(corpus).predict(corpus[:9])
+
+    fast = forecasts()
+    np.testing.assert_allclose(forecasts(readout=LeastSquares()), fast, atol=1e-6)
+    monkeypatch.setattr(recurrence, "step", lambda a, w, x, leak, f: f(x))  # It has no memory.
+    edited = forecasts(readout=LeastSquares())
+    assert np.abs(edited - fast).max(axis=None) > 0.05
+    np.testing.assert_allclose(edited, Markov(1).fit(corpus).predict(corpus[:9]), atol=1e-5)
+
+
+def test_a_softmax_readout_gets_the_models_seed(corpus):
+    named, same, other = (
+        ESN(30, readout=readout).fit(corpus, seed=4).predict(corpus[:3])
+        for readout in ("softmax", Softmax(seed=4), Softmax(seed=0))
+    )
+    assert named.equals(same)
+    assert not named.equals(other)

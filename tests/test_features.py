@@ -139,3 +139,11 @@ BOTH = "\n".join(f"A[F{n}={value}] -> 'a'" for n in range(20) for value in "pq")
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         Grammar(text)
+
+
+def test_a_flag_equals_1_or_0_as_in_nltk():
+    rules = "S -> A[F=1] B[-F]\nA[+F] -> 'p'\nA[F=1] -> 'q'\nA[F=2] -> 'r'\nB[F=0] -> 's'"
+    parser = nltk.FeatureChartParser(nltk.grammar.FeatureGrammar.fromstring(rules))
+    pairs = itertools.product("pqrs", repeat=2)
+    expected = {words for words in pairs if next(parser.parse(words), None)}
+    assert set(Grammar(rules).sample(50)) == expected == {("p", "s"), ("q", "s")}

@@ -149,6 +149,11 @@ def test_files_that_are_no_models_are_refused(tmp_path):
     [
         ("esnlab.ESN(9).fit(['a b']); esnlab.compare", ["numba", "torch", "matplotlib"]),
         ("main(['grammar', 'check', 'frank2008'])", ["numba", "matplotlib", "scipy.stats"]),
+        ("main(['replicate', 'frank2008', '--repetitions', '1'])", ["esnlab.beyond"]),
+        (
+            "esnlab.frank2006.replicate(0, 1, network=esnlab.ESNMLP(9, sentences=9))",
+            ["esnlab.beyond"],
+        ),
         ("atexit.register(report); main(['--help'])", ["numpy"]),
     ],
 )
@@ -159,3 +164,18 @@ def test_slow_packages_are_loaded_only_when_needed(code, spared):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "[]")
+
+
+@pytest.mark.parametrize("lists_its_arrays", [True, False])
+@each_model
+def test_an_archive_that_lacks_an_array_is_refused(model, lists_its_arrays, tmp_path):
+    trained = replace(model).fit(TOY)
+    save_model(trained, path := tmp_path / "m.npz")
+    arrays = dict(np.load(path))
+    if not lists_its_arrays:  # As in older files, where only what a forecast needs is missed.
+        header = json.loads(arrays["header"].item())
+        arrays["header"] = json.dumps({key: header[key] for key in header if key != "arrays"})
+    for name in set(trained.weights) - (set() if lists_its_arrays else {"classes"}):
+        np.savez(path, **{key: array for key, array in arrays.items() if key != name})
+        with pytest.raises(InputError, match="can't load"):
+            load_model(path)

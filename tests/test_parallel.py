@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from esnlab import InputError
 from esnlab.base.threads import one_thread
-from esnlab.experiments.parallel import run_all
+from esnlab.experiments.parallel import Workers
 
 
 def wait_until(condition, seconds=60):
@@ -31,13 +31,13 @@ def alive(process):
 
 BUSY_WORKERS = """
 import os, pathlib, sys, time
-from esnlab.experiments.parallel import run_all
+from esnlab.experiments.parallel import Workers
 
 def work(folder):
     pathlib.Path(folder, str(os.getpid())).touch()
     time.sleep(300)
 
-list(run_all(work, [(sys.argv[1],)] * 2, 2, jobs=2))
+list(Workers(2).map(work, [(sys.argv[1],)] * 2, 2))
 """
 
 
@@ -67,19 +67,19 @@ def cluster():
 def test_a_cluster_with_one_thread_gets_every_task(cluster, monkeypatch):
     monkeypatch.setattr("esnlab.experiments.parallel.QUEUED", 4)
     tasks = ((n, 2) for n in range(10))
-    squares = run_all(pow, tasks, 10, scheduler=cluster.scheduler_address)
+    squares = Workers(scheduler=cluster.scheduler_address).map(pow, tasks, 10)
     assert sorted(squares) == [n * n for n in range(10)]
     assert cluster.scheduler.n_tasks == 10
 
 
 def test_an_error_on_the_cluster_stays_what_it_is(cluster):
     with pytest.raises(ZeroDivisionError):
-        list(run_all(divmod, [(1, 0)], 1, scheduler=cluster.scheduler_address))
+        list(Workers(scheduler=cluster.scheduler_address).map(divmod, [(1, 0)], 1))
 
 
 def test_a_lost_scheduler_is_one_message(cluster, monkeypatch):
     monkeypatch.setattr("esnlab.experiments.parallel.PATIENCE", 1)
-    results = run_all(time.sleep, [(0.2,)] * 50, 50, scheduler=cluster.scheduler_address)
+    results = Workers(scheduler=cluster.scheduler_address).map(time.sleep, [(0.2,)] * 50, 50)
     next(results)
     cluster.close()
     with pytest.raises(InputError, match="lost the Dask scheduler at tcp://127.0.0.1"):
@@ -119,7 +119,7 @@ def test_kernels_run_where_no_cache_can_be_written(root, tmp_path):
     blocked = tmp_path / "__pycache__"
     blocked.touch()
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    code = "import kernels\ndef add(a, b): return a + b\nprint(kernels._compiled(add)(2, 3))"
+    code = "import kernels\ndef add(a, b): return a + b\nprint(kernels.compiled(add)(2, 3))"
     (tmp_path / "use.py").write_text(code)
     environment = os.environ | places
     run = subprocess.run(

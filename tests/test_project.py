@@ -6,14 +6,16 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from operator import attrgetter
-from pathlib import Path
 
 import esnlab
 from esnbook.build import readme
 from esnlab.base.registry import MODELS
 from esnlab.checks import LIMITS
 from esnlab.scoring.metrics import METRICS
+
+PARTS = ["grammar", "reservoir", "scoring", "files", "presentation"]
 
 
 def run(*command, **options):
@@ -42,9 +44,8 @@ def test_the_readme_is_true(root, capsys):
     text = (root / "README.md").read_text(encoding="utf-8")
     assert readme.VERDICTS.search(text)[0] == readme.headline_table()
     exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
-    # The example prints the likeliest words after "boys see": nouns that were objects in training.
-    printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()[:5]]
-    assert set(printed) < set(esnlab.frank2008.training_grammar().category("N_obj"))
+    # A forecast that ignores the words before it stays well below this.
+    assert float(capsys.readouterr().out) > 0.9
 
 
 def test_the_manual_has_every_limit_model_and_metric(root):
@@ -56,12 +57,26 @@ def test_the_manual_has_every_limit_model_and_metric(root):
     assert {*MODELS, *METRICS} <= set(re.findall(r"`(.+?)`", " ".join(rows)))
 
 
+def public_names():
+    """``esnlab.X``, and ``esnlab.part.X`` for the names that only a part has."""
+    parts = {name: import_module(f"esnlab.{name}").__all__ for name in PARTS}
+    own = {f"{part}.{name}" for part in parts for name in parts[part] if name not in esnlab.__all__}
+    return {*esnlab.__all__, *own}
+
+
 def test_the_reference_has_exactly_the_public_names(root):
-    paths = re.findall(
-        r"auto\w+:: esnlab\.(?:papers\.)?(\S+)", (root / "book/api.md").read_text("utf-8")
-    )
-    assert {path.split(".")[0] for path in paths} == set(esnlab.__all__)
+    text = (root / "book/api.md").read_text("utf-8")
+    paths = re.findall(r"(?:auto\w+|py:data):: esnlab\.(?:papers\.)?(\S+)", text)
+    names = {path if path.split(".")[0] in PARTS else path.split(".")[0] for path in paths}
+    assert names == public_names()
     assert all(attrgetter(path)(esnlab).__doc__ for path in paths)
-    source = ast.parse(Path(esnlab.__file__).read_text(encoding="utf-8"))
-    for_editors = {node.asname for node in ast.walk(source) if isinstance(node, ast.alias)}
-    assert for_editors - {None} == set(esnlab.__all__)
+
+
+def test_the_book_imports_public_names_only(root):
+    public = public_names()
+    for path in (root / "book/esnbook").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            module = getattr(node, "module", None) or ""
+            if module.startswith("esnlab") and not module.startswith("esnlab.papers"):
+                names = {f"{module}.{alias.name}".removeprefix("esnlab.") for alias in node.names}
+                assert names <= public, path

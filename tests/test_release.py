@@ -149,5 +149,7 @@ def forecasts(model):
 def test_a_model_of_format_2_predicts_as_it_did_and_its_seed_gives_it_again(name):
     model = load_model(SECOND / f"{name}.npz")
     np.testing.assert_allclose(forecasts(model), FORECASTS[name], atol=1e-5)
+    if name == "esn-softmax":  # That release gave the readout the seed 0, whatever the model's.
+        model.readout = esnlab.Softmax(seed=0)
     corpus = esnlab.Grammar.read(SECOND / "language/training.pcfg").sample(300, seed=1)
     np.testing.assert_allclose(forecasts(model.fit(corpus, seed=2)), FORECASTS[name], atol=2e-3)

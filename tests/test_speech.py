@@ -123,11 +123,11 @@ def test_a_changed_or_missing_file_is_refused(origin, local):
 def test_an_interrupted_run_goes_on_where_it_stopped(origin, monkeypatch):
     run_part, calls = childes._run_part, []
 
-    def stopping(*arguments):
-        calls.append(arguments[1:3])
+    def stopping(**part):
+        calls.append((part["role"], part["split"]))
         if len(calls) == 3:
             raise KeyboardInterrupt
-        run_part(*arguments)
+        run_part(**part)
 
     monkeypatch.setattr(childes, "_run_part", stopping)
     with pytest.raises(SystemExit, match="stopped"):

@@ -248,3 +248,11 @@ def test_split_replaces_its_own_files_until_one_is_edited(cli, tmp_path):
     code, _, error = cli(*command)
     assert code == 2 and "test.txt" in error
     assert (tmp_path / "test.txt").read_text() == "John walks\n"
+
+
+@pytest.mark.parametrize("depth", [3, 8, 40])
+def test_both_depths_are_tested_however_rare_they_are(depth):
+    rules = "S -> NP 'left'\nNP -> N [995] | N RC [5]\nRC -> 'who' NP 'met'\nN -> 'Al' | 'Bo'"
+    lines = split(Grammar(rules), depth={"RC": depth}).test
+    found = {(line.split(":")[0], line.count("who")) for line in lines}
+    assert found == {(f"RC at depth {n}", n) for n in (depth + 1, depth + 2)}

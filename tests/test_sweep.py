@@ -13,7 +13,7 @@ import pytest
 from distributed import LocalCluster
 
 from esnlab import ESN, InputError, Metric, Result, Task, compare, frank2008, plot_sweep, sweep
-from esnlab.experiments.parallel import run_all
+from esnlab.experiments.parallel import Workers
 
 GRID = {
     "units": [30, 40],
@@ -85,7 +85,7 @@ def test_workers_leave_ctrl_c_to_the_main_process():
             return False
         return True
 
-    assert list(run_all(survives_ctrl_c, [(), ()], 2, jobs=2)) == [True, True]
+    assert list(Workers(2).map(survives_ctrl_c, [(), ()], 2)) == [True, True]
 
 
 def test_a_full_disk_loses_nothing(undisturbed, tmp_path, cli, monkeypatch):

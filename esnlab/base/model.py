@@ -24,7 +24,10 @@ class Model(PrefixPredictor):
 
     # For each setting that tuning may change, the values to try.
     SEARCH: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    # The names of what training may report in ``notes``. Forecasts don't depend on those.
+    NOTES: ClassVar[tuple[str, ...]] = ()
     weights: dict[str, Array]
+    notes: Mapping[str, Array] = {}
 
     def fit(self, sentences: Sentences, seed: int = 0) -> Self:
         """Learn from sentences, and return this model. ``seed`` decides its random weights."""
@@ -32,6 +35,7 @@ class Model(PrefixPredictor):
         corpus = Corpus.of(sentences)
         if not len(corpus.ids):
             raise InputError("the training corpus is empty")
+        self.require_room(corpus)
         trained = copy.copy(self)  # A fit that fails leaves this model as it was.
         trained.vocabulary = corpus.vocabulary
         with one_thread():
@@ -47,6 +51,9 @@ class Model(PrefixPredictor):
     def require(self) -> None:
         """Raise an error if this model needs a package that is not installed."""
 
+    def require_room(self, corpus: Corpus) -> None:
+        """Raise an error if this corpus is too large for this model."""
+
     def require_trained(self) -> None:
         if not self.vocabulary:
             raise InputError(f"this {type(self).__name__} is not trained; call fit first")
@@ -57,11 +64,10 @@ class Model(PrefixPredictor):
 
 
 class Network(Model):
-    """A model whose state has ``units`` numbers for each word read.
+    """A model whose state has ``units`` numbers for each word read."""
 
-    A network that is not trained to begin a sentence keeps that forecast in ``weights["first"]``.
-    """
-
+    # If not, the forecast of a sentence's first word is counted, and kept in ``weights["first"]``.
+    LEARNS_FIRST_WORDS: ClassVar[bool] = True
     units: int
 
     @abstractmethod
@@ -82,7 +88,7 @@ class Network(Model):
         with one_thread():
             fits_at_once = len(tree) * self.units <= WORKSPACE
             rows = self._outputs(tree) if fits_at_once else self._outputs_in_pieces(tree)
-        if "first" in self.weights:
+        if not self.LEARNS_FIRST_WORDS:
             rows[0] = self.weights["first"]
         return rows
 

@@ -6,6 +6,7 @@ from esnlab.checks import check_count
 
 
 def generator(seed: int, purpose: str) -> np.random.Generator:
+    """Random numbers of their own for each purpose of a seed."""
     check_count("seed", seed, minimum=0)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=tuple(purpose.encode())))
 

@@ -32,9 +32,10 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
         raise InputError("can't save a readout that is given as an object, only one given by name")
     settings = {f.name: getattr(model, f.name) for f in fields(model) if f.name != "build"}
     header = {"format": FORMAT, "kind": kind, "settings": settings, "words": model.vocabulary}
-    text = json.dumps(header, default=lambda number: number.item())
+    arrays = {**model.weights, **model.notes}
+    text = json.dumps(header | {"arrays": list(arrays)}, default=lambda number: number.item())
     with replacing(Path(path)) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, header=np.array(text), **model.weights)
+        np.savez_compressed(file, header=np.array(text), **arrays)
 
 
 def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
@@ -52,7 +53,9 @@ def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
             code = {"build": build} if header["kind"] == "TorchModel" else {}
             check_choice("kind of model", header["kind"], KINDS)
             model: Model = find(header["kind"])(**header["settings"], **code)
-            model.weights = {name: arrays[name] for name in arrays if name != "header"}
+            names = header.get("arrays", [name for name in arrays if name != "header"])
+            model.weights = {name: arrays[name] for name in names if name not in model.NOTES}
+            model.notes = {name: arrays[name] for name in names if name in model.NOTES}
         model.vocabulary = make_vocabulary(header["words"])
         if header["format"] == 1 and header["kind"] in ("ESN", "SRN", "ClassESN"):
             # These files did not record how sentences begin.

@@ -151,5 +151,6 @@ def read_published(path: Path) -> dict[str, Any]:
 
 
 def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
+    """A row for each claim."""
     table = pd.DataFrame([asdict(claim) for claim in claims], dtype=object)
     return table.astype({"ours": float, "low": float, "high": float, "share": float})

@@ -1,31 +1,32 @@
 """Train several models on the same sentences, and score them on the same tests."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import UNKNOWN
 from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
-from esnlab.base.registry import MODELS
+from esnlab.base.registry import MODELS, find
 from esnlab.base.seeds import repetition_seeds
-from esnlab.beyond.text.pairs import Pairs
 from esnlab.checks import InputError, as_list, check_choice, check_count, some
+from esnlab.experiments.evaluation import check_work
+from esnlab.experiments.parallel import Workers
 from esnlab.experiments.results import Result, collect
 from esnlab.experiments.runner import Outcome, Trial, Wanted, run
-from esnlab.experiments.task import Source, Task
+from esnlab.experiments.task import WITH_A_GRAMMAR, Source, Task
 from esnlab.experiments.tuning import tuned
 from esnlab.files.text import FilePath
 from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
 Models = Iterable[str] | Mapping[str, str | Predictor]
-PAPER_MODELS = ("esn", "esn+")
+PAPER_MODELS = WITH_A_GRAMMAR.models
 
 
 def compare(
@@ -80,62 +81,76 @@ def compare(
     seeds = repetition_seeds(seed, repetitions)
     if tune is None and tune_on != "training":
         raise InputError("tune-on needs tune, the number of settings to try")
-    is_text = truth.truth is None if isinstance(truth, Task) else truth is None and language is None
-    baseline = "kn" if is_text else "markov"
-    chosen = choose(["esn-lm"] if is_text and models is PAPER_MODELS else models, units, baseline)
-    measures = metrics_for(metrics, is_text)
-    options: dict[str, Any] = {
-        "sentences": sentences,
-        "drop_seen": drop_seen,
-        "min_count": min_count,
-    }
-    if not isinstance(truth, Task):
-        task = Task.read(truth, train, test, language=language, **options)
-    elif any(options.values()) or any(part is not None for part in (train, test, language)):
-        raise InputError("a task has its own training sentences and tests; give those to Task.read")
-    else:
-        task = truth
-    check_needs(task, measures)
-    minimal = None if pairs is None else Pairs.read(pairs, task.vocabulary)
+    workers = Workers(jobs, progress=progress)
+    choose(models, units)  # A slip in a name shows before a long text is read.
+    measures = () if metrics is None else choose_metrics(metrics)
+    reading = {"sentences": sentences, "drop_seen": drop_seen, "min_count": min_count}
+    task = _task(truth, train=train, test=test, language=language, **reading)
+    usual = task.defaults
+    chosen = choose(usual.models if models is PAPER_MODELS else models, units, usual.baseline)
+    measures = measures or choose_metrics(usual.metric)
+    check_work(task, chosen, measures, seeds[0])
+    minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary, chosen)
     novel = _survey(task, seeds)
 
     settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions, "sentences": sentences}
     details = {}
     if tune is not None:
-        running: dict[str, Any] = {"jobs": jobs, "progress": "tuning" if progress else ""}
         chosen, details["tuning"], settings["tuning"] = tuned(
-            task, chosen, measures[0], tune, tune_on, seed, ["units"] if units else [], **running
+            task, chosen, measures[0], tune, tune_on, seed, ["units"] if units else [], workers
         )
-    trials = {
-        (n, label): Trial({label: model}, seeds[n])
-        for n in range(repetitions)
-        for label, model in chosen.items()
-    }
     wanted = Wanted(words, keep, minimal.totals if minimal else None)
-    done = dict(
-        run(task, trials, measures, wanted, jobs=jobs, progress="compare" if progress else "")
-    )
-    outcomes = [(n, done[n, label]) for n, label in trials]
+    outcomes = _outcomes(task, chosen, measures, seeds, wanted, workers)
+    result = _checked(collect(task, outcomes, measures, novel), task, outcomes)
+    result.details |= details | (minimal.tables(outcomes) if minimal else {})
+    if task.is_text:
+        settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
+    result.settings = settings | {
+        "drop_seen": task.drop_seen,
+        "baseline": usual.baseline,
+        "metrics": [metric.name for metric in measures],
+        "models": {label: repr(model) for label, model in chosen.items()},
+    }
+    return result
 
-    result = collect(task, outcomes, measures, novel)
+
+def _task(truth: Any, **parts: Any) -> Task:
+    if not isinstance(truth, Task):
+        return Task.read(truth, **parts)
+    if any(part is not None and part is not False for part in parts.values()):
+        raise InputError("a task has its own training sentences and tests; give those to Task.read")
+    return truth
+
+
+def _outcomes(
+    task: Task,
+    models: Mapping[str, Any],
+    metrics: Sequence[Metric],
+    seeds: Sequence[int],
+    wanted: Wanted,
+    workers: Workers,
+) -> list[tuple[int, Outcome]]:
+    """Each model's outcome in each repetition, with the repetition's number."""
+    trials = {
+        (n, label): Trial({label: model}, seed)
+        for n, seed in enumerate(seeds)
+        for label, model in models.items()
+    }
+    done = dict(run(task, trials, metrics, wanted, workers, "compare"))
+    return [(n, done[n, label]) for n, label in trials]
+
+
+def _checked(result: Result, task: Task, outcomes: Sequence[tuple[int, Outcome]]) -> Result:
     if result.scores.empty:
         raise InputError(
             "every test sentence occurs in training, so none is left to score"
             if task.drop_seen
-            else f"{measures[0].name} is defined at no word of the test"
+            else f"{result.metric().name} is defined at no word of the test"
         )
-    _warn_of_infinities([outcome for _, outcome in outcomes])
-    if is_text:
+    for metric in result.metrics:
+        _warn_of_infinities(metric, [outcome for _, outcome in outcomes])
+    if task.is_text:
         _level_first_words(result)
-    result.details |= details | (minimal.tables(outcomes) if minimal else {})
-    if is_text:
-        settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
-    result.settings = settings | {
-        "drop_seen": task.drop_seen,
-        "baseline": baseline,
-        "metrics": [metric.name for metric in measures],
-        "models": {label: repr(model) for label, model in chosen.items()},
-    }
     return result
 
 
@@ -165,22 +180,6 @@ def choose(models: Models, units: int | None = None, baseline: str | None = None
     return chosen
 
 
-def metrics_for(metrics: Metrics | None, is_text: bool) -> tuple[Metric, ...]:
-    default = "surprisal" if is_text else "cosine"
-    return choose_metrics(default if metrics is None else metrics)
-
-
-def check_needs(task: Task, metrics: Sequence[Metric]) -> None:
-    """Refuse, before any training, a metric that this task can't serve."""
-    for metric in metrics:
-        for need in set(as_list(metric.needs)) - {"next"}:
-            try:
-                for test in task.tests.values():
-                    getattr(test, need)
-            except InputError as error:
-                raise InputError(f"{metric.name}: {error}") from None
-
-
 def _survey(task: Task, seeds: Sequence[int]) -> dict[str, Array]:
     """Warn of what training lacks and what it gives away; find the points that are ever novel."""
     novel = {name: np.zeros(len(test.points), dtype=bool) for name, test in task.tests.items()}
@@ -206,7 +205,7 @@ def _level_first_words(result: Result) -> None:
     first = result.scores["position"] == 0
     if lacking := set(result.scores["model"]) - set(result.scores["model"][first]):
         message = f'first words are not scored: {some(lacking)} has no next_words that takes ""'
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=4)
         result.scores = result.scores[~first]
         result.details["metrics"] = result.details["metrics"].query("position > 0")
 
@@ -220,26 +219,12 @@ def _unknown_shares(task: Task) -> dict[str, float]:
     return {name: float(np.mean(corpus.ids == unknown)) for name, corpus in texts.items()}
 
 
-def _warn_of_infinities(outcomes: Sequence[Outcome]) -> None:
-    rows = [
-        (label, metric, share)
-        for outcome in outcomes
-        for (label, _), shares in outcome.infinite.items()
-        for metric, share in shares.items()
-    ]
-    table = pd.DataFrame(rows, columns=["model", "metric", "share"])
-    for (label, metric), share in (
-        table.groupby(["model", "metric"], sort=False)["share"].mean().items()
-    ):
-        if share:
-            message = f"the {metric} of {label} is infinite at {100 * share:.2g}% of the words"
-            warnings.warn(message + why_infinite(metric), stacklevel=3)
-
-
-def why_infinite(metric: str) -> str:
-    if metric not in ("surprisal", "kl"):
-        return ""
-    return (
-        ": it gives a probability of 0 to a word that can come next. A linear readout "
-        "sets negative outputs to 0, and a Markov model has 0 for what it never counted"
-    )
+def _warn_of_infinities(metric: Metric, outcomes: Sequence[Outcome]) -> None:
+    shares = defaultdict(list)
+    for outcome in outcomes:
+        for (label, _), infinite in outcome.infinite.items():
+            shares[label].append(infinite[metric.name])
+    for label, own in shares.items():
+        if share := 100 * np.mean(own):
+            message = f"the {metric.name} of {label} is infinite at {share:.2g}% of the words"
+            warnings.warn(message + metric.why_infinite, stacklevel=4)

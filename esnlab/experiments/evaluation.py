@@ -1,18 +1,19 @@
 """Score one trained model on one test."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
+from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
 from esnlab.checks import InputError, as_list, check_limit
+from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
-from esnlab.experiments.user_models import forecasts, is_ours
-from esnlab.scoring.markov import BestMarkov
-from esnlab.scoring.metrics import COSINE, SURPRISAL, Metric, Metrics, choose_metrics
+from esnlab.experiments.user_models import forecasts, is_ours, needs_training
+from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
 
 def evaluate(model: Predictor, test: TestSet, metrics: Metrics = "cosine") -> pd.DataFrame:
@@ -31,41 +32,40 @@ def evaluate(model: Predictor, test: TestSet, metrics: Metrics = "cosine") -> pd
 
 def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Array]:
     """By metric, a score for each forecast."""
-    if isinstance(model, BestMarkov):
-        return {metric.name: best_order(model, test, metric)[0] for metric in metrics}
-    if list(metrics) == [SURPRISAL] and is_ours(model, test):  # This needs no table of forecasts.
-        return {SURPRISAL.name: model.surprisal(test.corpus).to_numpy()}
+    if _needs_no_table(model, test.corpus.vocabulary, metrics):
+        bits = model.surprisal(test.corpus).to_numpy()
+        return {metric.name: bits for metric in metrics}
+    _check_table(model, test, metrics)
+    if hasattr(model, "scores_on"):
+        return {metric.name: model.scores_on(test, metric) for metric in metrics}
     p = forecasts(model, test)
-    return {metric.name: score(p, test, metric) for metric in metrics}
+    return {metric.name: test.score(p, metric) for metric in metrics}
 
 
-def score(p: Array, test: TestSet, metric: Metric) -> Array:
-    """Apply a metric to ``p``, which has a row of probabilities for each distinct prefix."""
-    needs, unanswered = as_list(metric.needs), np.isnan(p[:, 0])
-    if unanswered.any():
-        p = np.nan_to_num(p)
-    if "next" in needs:  # Sentences with one prefix go on differently, so each needs its own row.
-        check_limit("predicted probabilities", len(test.node) * p.shape[1], test.name)
-        known = [test.corpus.stream if n == "next" else getattr(test, n)[test.node] for n in needs]
-        values = _call(metric, p[test.node], known)
-    else:
-        values = _call(metric, p, [getattr(test, need) for need in needs])[test.node]
-    return np.where(unanswered[test.node], np.nan, values)
+def check_work(task: Task, models: Mapping[str, Any], metrics: Sequence[Metric], seed: int) -> None:
+    """Refuse, before any training, what this task can't serve or what is too large."""
+    for metric, test in itertools.product(metrics, task.tests.values()):
+        try:
+            for need in set(as_list(metric.needs)) - {"next"}:
+                getattr(test, need)
+        except InputError as error:
+            raise InputError(f"{metric.name}: {error}") from None
+    for label, model in models.items():
+        if isinstance(model, Model) and needs_training(model):
+            model.require_room(task.sample(seed))
+        if not _needs_no_table(model, task.vocabulary, metrics):
+            for test in task.tests.values():
+                _check_table(model, test, metrics, f"{label} on ")
 
 
-def _call(metric: Metric, p: Array, known: list[Array]) -> Array:
-    values = np.asarray(metric.function(p, *known), dtype=float)
-    if values.shape != (len(p),):
-        raise InputError(f"the metric {metric.name!r} must give one number for each row of p")
-    return values
+def _needs_no_table(model: Any, vocabulary: tuple[str, ...], metrics: Sequence[Metric]) -> bool:
+    return is_ours(model, vocabulary) and all(metric.is_surprisal for metric in metrics)
 
 
-def best_order(model: BestMarkov, test: TestSet, metric: Metric = COSINE) -> tuple[Array, Array]:
-    """Each forecast's score under the best Markov order at its point, and those orders."""
-    by_order = model.markov.by_order(test.corpus.tree, stop_early=True)
-    best, orders = score(next(by_order), test, metric), np.zeros(len(test.points), dtype=int)
-    for order, p in enumerate(by_order, 1):
-        rival = score(p, test, metric)
-        better = metric.sign * test.means(rival) > metric.sign * test.means(best) + 1e-12
-        best, orders[better] = np.where(better[test.point], rival, best), order
-    return best, orders
+def _check_table(model: Any, test: TestSet, metrics: Sequence[Metric], who: str = "") -> None:
+    """A table of forecasts has a row for each distinct prefix, or else for each word."""
+    vocabulary = test.corpus.vocabulary
+    by_prefix = is_ours(model, vocabulary) or hasattr(model, "scores_on")
+    by_word = not by_prefix or any("next" in as_list(metric.needs) for metric in metrics)
+    rows = len(test.node) if by_word else len(test.corpus.tree)
+    check_limit("predicted probabilities", rows * len(vocabulary), who + test.name)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from esnlab.checks import InputError
-from esnlab.files.writing import FORMAT, check_folder, write_settings
+from esnlab.experiments.folders import FORMAT, check_folder, write_settings
 
 Row = dict[str, Any]
 FILES = ["fits.jsonl", "sweep.csv"]
@@ -32,7 +32,6 @@ def resume(folder: Path, settings: Row) -> dict[tuple[Any, ...], Row]:
         if journal.exists() or (folder / "sweep.csv").exists():
             raise InputError(f"{folder} holds a sweep whose settings.json is missing")
         check_folder(folder, "sweep", settings.get("files", FILES))
-        folder.mkdir(parents=True, exist_ok=True)
         write_settings(settings, folder)
     try:
         stored = dict(json.loads(path.read_text(encoding="utf-8-sig")))

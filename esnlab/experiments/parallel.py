@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -24,30 +25,35 @@ PATIENCE = 10  # Seconds to wait for a scheduler to answer.
 QUEUED = 256  # Tasks on a cluster at once: enough for one that grows, and they hold corpora.
 
 
-def run_all(
-    function: Callable[..., _Result],
-    tasks: Iterable[_Task],
-    count: int,
-    jobs: int | None = 1,
-    progress: str = "",
-    scheduler: str | None = None,
-) -> Iterator[_Result]:
-    """Yield ``function(*task)`` for ``count`` tasks as they finish.
+@dataclass(frozen=True)
+class Workers:
+    """Where calls run: in ``jobs`` processes (None for all cores), or on a Dask ``scheduler``."""
 
-    ``jobs=None`` uses all cores. ``progress`` labels a bar on standard error, if given.
-    """
-    if jobs is not None:
-        check_count("jobs", jobs)
-    with ExitStack() as stack:
-        if scheduler and count:
-            client = stack.enter_context(_dask_client(scheduler))
-            results = _on_cluster(function, tasks, client, scheduler)
-        elif jobs == 1 or count <= 1:
-            results = (_on_one_thread(function, task) for task in tasks)
-        else:
-            results = _in_processes(function, tasks, count, jobs)
-        stack.enter_context(closing(results))
-        yield from stack.enter_context(tqdm(results, progress, count, disable=not progress))
+    jobs: int | None = 1
+    scheduler: str | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None:
+            check_count("jobs", self.jobs)
+
+    def map(
+        self, function: Callable[..., _Result], tasks: Iterable[_Task], count: int, label: str = ""
+    ) -> Iterator[_Result]:
+        """Yield ``function(*task)`` for ``count`` tasks as they finish. ``label`` names the bar."""
+        with ExitStack() as stack:
+            if self.scheduler and count:
+                client = stack.enter_context(_dask_client(self.scheduler))
+                results = _on_cluster(function, tasks, client, self.scheduler)
+            elif self.jobs == 1 or count <= 1:
+                results = (_on_one_thread(function, task) for task in tasks)
+            else:
+                results = _in_processes(function, tasks, count, self.jobs)
+            stack.enter_context(closing(results))
+            yield from stack.enter_context(tqdm(results, label, count, disable=not self.progress))
+
+
+HERE = Workers()  # This process alone, in silence.
 
 
 def _on_one_thread(function: Callable[..., _Result], task: _Task) -> _Result:

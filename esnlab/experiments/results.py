@@ -11,15 +11,23 @@ import pandas as pd
 from esnlab.base.arrays import Array
 from esnlab.checks import InputError, check_choice
 from esnlab.experiments.claims import MARGIN, Claim, claims_table
+from esnlab.experiments.folders import result_folder
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import POINT
 from esnlab.files.text import FilePath
-from esnlab.files.writing import result_folder, write_csv
+from esnlab.files.writing import write_csv
 from esnlab.scoring import statistics
-from esnlab.scoring.metrics import COSINE, SURPRISAL, Metric
+from esnlab.scoring.metrics import COSINE, Metric
 
 SAVED_DETAILS = ("metrics", "words", "pairs", "tuning", "experiments")
+
+
+class _Default(str):
+    """A default that can be told from the same name given by the user."""
+
+
+_USUAL = _Default("markov")
 
 
 @dataclass
@@ -64,7 +72,7 @@ class Result:
             raise InputError(f"there are no scores of {model!r} on {test!r}")
         return scores.pivot_table("score", "repetition", ["type", "position"], "max", sort=False)
 
-    def summary(self, baseline: str = "markov", metric: str | None = None) -> pd.DataFrame:
+    def summary(self, baseline: str = _USUAL, metric: str | None = None) -> pd.DataFrame:
         """Each model's mean score and its lead over the baseline, with a 95% interval.
 
         A positive lead is a better score, whichever way the metric runs. A model ``beats`` the
@@ -72,7 +80,7 @@ class Result:
         more than .01 all the same. For a text the baseline is ``kn``, unless you name another.
         """
         chosen, scores, rows = self.metric(metric), self.scores_of(metric), []
-        if baseline == "markov":
+        if baseline is _USUAL:
             baseline = self.settings.get("baseline", baseline)
         for test, model in scores.groupby(["test", "model"], sort=False).size().index:
             own, rival = self.by_point(model, test, metric), self.by_point(baseline, test, metric)
@@ -86,7 +94,7 @@ class Result:
             rows.append((test, model, self._average(own, test).mean(), *lead, *verdict))
         columns = ["test", "model", "score", "lead", "low", "high", "beats", "behind"]
         table = pd.DataFrame(rows, columns=columns)
-        if chosen == SURPRISAL:
+        if chosen.is_surprisal:
             table.insert(3, "perplexity", 2 ** table["score"])
         return table
 
@@ -163,7 +171,7 @@ def point_table(task: Task, novel: Mapping[str, Array], *metrics: Metric) -> pd.
     tables = []
     for name, test in task.tests.items():
         table = test.points.assign(word=test.examples, novel=novel[name])
-        if test.grammar is None:
+        if test.is_text:
             table["words"] = test.weights()
         tables.append(table[test.weights(*metrics) > 0])
     return pd.concat(tables, ignore_index=True)

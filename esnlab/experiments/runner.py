@@ -1,5 +1,6 @@
 """The one place that samples, trains and scores."""
 
+import copy
 import pickle
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -12,9 +13,9 @@ import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.experiments.evaluation import scores
-from esnlab.experiments.parallel import run_all
+from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.task import Task
-from esnlab.experiments.user_models import train_copy
+from esnlab.experiments.user_models import fit, needs_training
 from esnlab.scoring.metrics import Metric
 
 Key = TypeVar("Key", bound=Hashable)
@@ -61,7 +62,9 @@ def run_trial(task: Task, trial: Trial, metrics: Sequence[Metric], wanted: Wante
     corpus, outcome, trained = task.sample(sample_seed), Outcome(), {}
     for label, model in trial.models.items():
         start = time.process_time()
-        trained[label] = train_copy(model, corpus, trial.seed)
+        if needs_training(model):
+            model = fit(copy.deepcopy(model), corpus, trial.seed)
+        trained[label] = model
         outcome.seconds[label] = time.process_time() - start
         for name, test in task.tests.items():
             counted = task.counted(name, sample_seed)
@@ -83,16 +86,14 @@ def run(
     trials: Mapping[Key, Trial],
     metrics: Sequence[Metric],
     wanted: Wanted = Wanted(),  # noqa: B008 (a tuple can't change)
-    *,
-    jobs: int | None = 1,
-    progress: str = "",
-    scheduler: str | None = None,
+    workers: Workers = HERE,
+    label: str = "",
 ) -> Iterator[tuple[Key, Outcome]]:
     """Yield each trial's key and outcome as it finishes. List the trials of one sample together."""
     # Workers get the task as bytes, so that they can tell that it is the one they have already.
-    sent = task if jobs == 1 and not scheduler else pickle.dumps(task)
+    sent = task if workers.jobs == 1 and not workers.scheduler else pickle.dumps(task)
     calls = ((sent, key, trial, metrics, wanted) for key, trial in trials.items())
-    return run_all(_work, calls, len(trials), jobs, progress, scheduler)
+    return workers.map(_work, calls, len(trials), label)
 
 
 _unpack = lru_cache(maxsize=1)(pickle.loads)

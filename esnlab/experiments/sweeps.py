@@ -7,7 +7,6 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -15,15 +14,19 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.corpus import Corpus
+from esnlab.base.model import Model
 from esnlab.base.seeds import repetition_seeds
-from esnlab.checks import InputError, as_list, check_count, check_limit
+from esnlab.checks import InputError, as_list, check_limit
 from esnlab.experiments import journal
-from esnlab.experiments.comparison import Models, check_needs, choose, metrics_for, why_infinite
+from esnlab.experiments.comparison import Models, choose
+from esnlab.experiments.evaluation import check_work
+from esnlab.experiments.folders import claimed
+from esnlab.experiments.parallel import Workers
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.files.text import FilePath
 from esnlab.files.writing import write_csv
-from esnlab.scoring.metrics import Metric
+from esnlab.scoring.metrics import Metric, choose_metrics
 
 
 def sweep(
@@ -50,10 +53,9 @@ def sweep(
     >>> list(table.columns)
     ['model', 'units', 'leak', 'repetition', 'score', 'rank']
     """
-    chosen = choose(models)
+    chosen, workers = choose(models), Workers(jobs, scheduler, progress)
     task = task if isinstance(task, Task) else Task.read(language=task)
-    (measure,) = metrics_for(None if metric is None else [metric], task.truth is None)
-    check_needs(task, [measure])
+    (measure,) = choose_metrics([task.defaults.metric if metric is None else metric])
     settings = {
         "command": "sweep",
         "files": [*journal.FILES, "sweep.png"],
@@ -61,8 +63,7 @@ def sweep(
         "metric": f"{measure.name}, by {_identity(measure.function)}",
         "models": {label: _describe(model, grid) for label, model in chosen.items()},
     }
-    running: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
-    return run_grid(task, chosen, grid, measure, repetitions, seed, settings, out, **running)
+    return run_grid(task, chosen, grid, measure, repetitions, seed, settings, out, workers)
 
 
 def run_grid(
@@ -74,42 +75,39 @@ def run_grid(
     seed: int,
     settings: Mapping[str, Any],
     out: FilePath | None,
-    jobs: int | None,
-    scheduler: str | None,
-    progress: bool,
+    workers: Workers,
 ) -> pd.DataFrame:
     """The fits of a sweep. ``settings`` are what a folder must agree with, beside the grid."""
     seeds = repetition_seeds(seed, repetitions)
-    if jobs is not None:  # Here already, before the folder is written to.
-        check_count("jobs", jobs)
     axes = {name: _axis(name, values, models) for name, values in grid.items()}
     check_limit("fits in a sweep", math.prod(map(len, [models, seeds, *axes.values()])))
     variants = _variants(models, axes)
+    for (label, *_), model in variants.items():
+        check_work(task, {label: model}, [metric], seeds[0])
     axes = {"model": list(models), **axes, "repetition": list(range(repetitions))}
-    folder = None if out is None else Path(out)
-    done = journal.resume(folder, {**settings, "seed": int(seed), "grid": axes}) if folder else {}
     trials = {
         (*point, n): Trial({point[0]: model}, seeds[n])
         for n in range(repetitions)
         for point, model in variants.items()
-        if (*point, n) not in done
     }
-    running: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
-    running["progress"] = "sweep" if progress else ""
-    for key, outcome in run(task, trials, [metric], Wanted(facts=_rank), **running):
-        done[key] = dict(zip(axes, key)) | {"score": outcome.score(task, metric)} | outcome.facts
+    with claimed(out) as folder:
+        recorded = {**settings, "seed": int(seed), "grid": axes}
+        done = journal.resume(folder, recorded) if folder else {}
+        left = {key: trial for key, trial in trials.items() if key not in done}
+        for key, outcome in run(task, left, [metric], Wanted(facts=_rank), workers, "sweep"):
+            done[key] = dict(zip(axes, key), score=outcome.score(task, metric)) | outcome.facts
+            if folder:
+                journal.append(folder, done[key])
+        table = pd.DataFrame([done[*point, n] for point in variants for n in range(repetitions)])
+        for name, values in axes.items():
+            if all(type(value) is int for value in values) and table[name].isna().any():
+                table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
         if folder:
-            journal.append(folder, done[key])
-    table = pd.DataFrame([done[*point, n] for point in variants for n in range(repetitions)])
-    for name, values in axes.items():
-        if all(type(value) is int for value in values) and table[name].isna().any():
-            table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
+            write_csv(table[[*axes, "score"]], folder / "sweep.csv")
     table.attrs["metric"] = metric
     if infinite := np.isinf(table["score"]).sum():
         message = f"the {metric.name} is infinite in {infinite} of {len(table)} fits"
-        warnings.warn(message + why_infinite(metric.name), stacklevel=3)
-    if folder:
-        write_csv(table[[*axes, "score"]], folder / "sweep.csv")
+        warnings.warn(message + metric.why_infinite, stacklevel=3)
     return table
 
 
@@ -145,8 +143,8 @@ def _variants(models: Mapping[str, Any], axes: Mapping[str, list[Any]]) -> dict[
 
 def _rank(task: Task, trained: dict[str, Any], seed: int) -> dict[str, int]:
     """The numerical rank of the states, for a model that has a least-squares readout."""
-    (weights,) = (getattr(model, "weights", None) for model in trained.values())
-    return {"rank": int(weights["rank"])} if isinstance(weights, dict) and "rank" in weights else {}
+    (notes,) = (model.notes if isinstance(model, Model) else {} for model in trained.values())
+    return {"rank": int(notes["rank"])} if "rank" in notes else {}
 
 
 def _describe(model: Any, axes: Iterable[str]) -> dict[str, str]:

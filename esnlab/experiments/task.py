@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
@@ -20,6 +20,18 @@ from esnlab.grammar.sentences import read_training
 
 SENTENCES = 5_000
 Source = FilePath | Sentences
+
+
+class Defaults(NamedTuple):
+    """What a task is run with, unless the user says."""
+
+    models: tuple[str, ...]
+    baseline: str
+    metric: str
+
+
+WITH_A_GRAMMAR = Defaults(("esn", "esn+"), "markov", "cosine")
+WITH_A_TEXT = Defaults(("esn-lm",), "kn", "surprisal")
 
 
 @dataclass
@@ -74,6 +86,14 @@ class Task:
         tests = {name: TestSet.read(name, source, truth, grammar) for name, source in test.items()}
         training = grammar or _all_there(read_training(train, truth, sentences), sentences)
         return cls(training, tests, truth, sentences or SENTENCES, drop_seen)
+
+    @property
+    def is_text(self) -> bool:
+        return self.truth is None
+
+    @property
+    def defaults(self) -> Defaults:
+        return WITH_A_TEXT if self.is_text else WITH_A_GRAMMAR
 
     @property
     def vocabulary(self) -> tuple[str, ...]:

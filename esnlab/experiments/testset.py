@@ -10,15 +10,14 @@ import pandas as pd
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.predictor import forecast_places
-from esnlab.checks import InputError, check_limit
+from esnlab.checks import InputError, as_list, check_limit
 from esnlab.files.text import FilePath
 from esnlab.grammar.memoriser import Memoriser
 from esnlab.grammar.pcfg import Grammar, first_fault
 from esnlab.grammar.perfect_learner import PerfectLearner
 from esnlab.grammar.sentences import read_tests
-from esnlab.scoring.metrics import PREDICTING, Metric, grammatical_mass
+from esnlab.scoring.metrics import Metric, grammatical_mass
 
-NO_TRUTH = "that metric needs a true grammar; without one, use surprisal"
 POINT = ["test", "type", "position"]
 
 
@@ -73,19 +72,20 @@ class TestSet:
     def __repr__(self) -> str:
         return f"<TestSet {self.name!r} of {len(self.corpus):,} sentences>"
 
+    @property
+    def is_text(self) -> bool:
+        return self.grammar is None
+
     @cached_property
     def truth(self) -> Array:
         """The true probabilities after each distinct prefix."""
-        if self.grammar is None:
-            raise InputError(NO_TRUTH)
-        return self.grammar.predict_prefixes(self.corpus.tree)
+        return self._grammar().predict_prefixes(self.corpus.tree)
 
     @cached_property
     def withheld(self) -> Array:
         """After each distinct prefix, the words that are true but that training never allows."""
-        if self.grammar is None:
-            raise InputError(NO_TRUTH)
-        learned = PerfectLearner(self.grammar, self._training()).predict_prefixes(self.corpus.tree)
+        learner = PerfectLearner(self._grammar(), self._training())
+        learned = learner.predict_prefixes(self.corpus.tree)
         return (self.truth > 0) & (learned == 0) & learned.any(axis=1, keepdims=True)
 
     @cached_property
@@ -96,10 +96,28 @@ class TestSet:
         recalled = Memoriser(self._training()).predict_prefixes(self.corpus.tree)
         return grammatical_mass(recalled, self.truth)
 
+    def _grammar(self) -> Grammar:
+        if self.grammar is None:
+            raise InputError("that metric needs a true grammar; without one, use surprisal")
+        return self.grammar
+
     def _training(self) -> Grammar:
         if self.training is None:
             raise InputError("that metric needs a true grammar and a training grammar")
         return self.training
+
+    def score(self, p: Array, metric: Metric) -> Array:
+        """A score for each forecast, from a row of probabilities for each distinct prefix."""
+        needs, unanswered = as_list(metric.needs), np.isnan(p[:, 0])
+        if unanswered.any():
+            p = np.nan_to_num(p)
+        # Sentences with one prefix go on differently, so for "next" each needs its own row.
+        rows, back = (self.node, slice(None)) if "next" in needs else (slice(None), self.node)
+        known = [self.corpus.stream if n == "next" else getattr(self, n)[rows] for n in needs]
+        values = np.asarray(metric.function(p := p[rows], *known), dtype=float)
+        if values.shape != (len(p),):
+            raise InputError(f"the metric {metric.name!r} must give one number for each row of p")
+        return np.where(unanswered[self.node], np.nan, values[back])
 
     def means(self, scores: Array, counted: Array | None = None) -> Array:
         """The mean at each point of a score for each forecast; NaN where there is none."""
@@ -112,12 +130,11 @@ class TestSet:
         """How much each point counts towards the score of any of these metrics.
 
         In a text each word counts once, so that the mean surprisal gives the perplexity. With a
-        grammar each point from position 1 does, as in the papers. For ``predicting`` position 0
-        counts too, since it may be the only place of a withheld subject.
+        grammar each point does, as in the papers, from the metric's first position on.
         """
-        if self.grammar is None:
+        if self.is_text:
             return np.bincount(self.point)
-        first = 0 if PREDICTING in metrics else 1
+        first = min((metric.first_position for metric in metrics), default=1)
         return (self.points["position"].to_numpy() >= first) * 1
 
     def average(self, means: Array, metric: Metric) -> float:

@@ -14,11 +14,11 @@ from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.seeds import generator
 from esnlab.checks import InputError, check_choice, check_count
+from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.runner import Trial, run
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
 from esnlab.experiments.user_models import needs_training
-from esnlab.scoring.markov import BestMarkov, Uniform
 from esnlab.scoring.metrics import SURPRISAL, Metric
 
 FRESH_SENTENCES = 2_000
@@ -67,7 +67,7 @@ def tuned(
     on: str,
     seed: int,
     fixed: Collection[str] = (),
-    **running: Any,
+    workers: Workers = HERE,
 ) -> tuple[dict[str, Any], pd.DataFrame, dict[str, Any]]:
     """The models at their best settings, a table of all that were tried, and a record of how.
 
@@ -76,11 +76,11 @@ def tuned(
     check_count("tune", budget)
     check_choice("tune_on", on, ["training", "test"])
     if on == "training":
-        task, metric = blind(task, seed), SURPRISAL if metric.name in _IN_BITS else BLIND_COSINE
+        task, metric = blind(task, seed), SURPRISAL if metric.in_bits else BLIND_COSINE
     own_seed, trials = int(generator(seed, "tuning").integers(2**32)), {}
     for label, model in models.items():
         choices = candidates(model, budget, seed, fixed)
-        if len(choices) < budget and not isinstance(model, BestMarkov | Uniform):
+        if len(choices) < budget and not getattr(model, "IS_BASELINE", False):
             warnings.warn(
                 f"{label} has only {len(choices)} of {budget} settings to try", stacklevel=3
             )
@@ -88,7 +88,8 @@ def tuned(
             trials[label, json.dumps(settings)] = Trial(
                 {label: replace(model, **settings)}, own_seed
             )
-    scores = {key: done.score(task, metric) for key, done in run(task, trials, [metric], **running)}
+    outcomes = run(task, trials, [metric], workers=workers, label="tuning")
+    scores = {key: outcome.score(task, metric) for key, outcome in outcomes}
     table = pd.DataFrame(
         [(*key, scores[key]) for key in trials], columns=["model", "settings", "score"]
     )
@@ -98,6 +99,3 @@ def tuned(
     best = {label: replace(models[label], **settings) for label, settings in chosen.items()}
     record = {"budget": budget, "on": on, "by": metric.name, "chosen": chosen}
     return {**models, **best}, table, record
-
-
-_IN_BITS = ("surprisal", "kl")

@@ -1,6 +1,5 @@
-"""Train and question any model, with checks on those that are not this library's."""
+"""Question any model, with checks on those that are not this library's."""
 
-import copy
 import inspect
 from typing import Any
 
@@ -11,7 +10,7 @@ from esnlab.base.arrays import Array, normalised
 from esnlab.base.corpus import Corpus
 from esnlab.base.model import Model, check_probabilities
 from esnlab.base.predictor import PrefixPredictor
-from esnlab.checks import InputError, check_limit, some
+from esnlab.checks import InputError, some
 from esnlab.experiments.testset import TestSet
 
 
@@ -19,10 +18,8 @@ def needs_training(model: Any) -> bool:
     return hasattr(model, "fit") and not (isinstance(model, Model) and model.vocabulary)
 
 
-def train_copy(model: Any, corpus: Corpus, seed: int) -> Any:
-    if not needs_training(model):
-        return model
-    model = copy.deepcopy(model)
+def fit(model: Any, corpus: Corpus, seed: int) -> Any:
+    """Call a ``fit`` in the way that it asks for, and give the trained model."""
     names = list(inspect.signature(model.fit).parameters)
     if names[1:2] in (["y"], ["Y"], ["targets"], ["labels"]):
         raise InputError(
@@ -33,20 +30,18 @@ def train_copy(model: Any, corpus: Corpus, seed: int) -> Any:
     return returned if hasattr(returned, "predict") else model
 
 
-def is_ours(model: Any, test: TestSet) -> bool:
-    """Whether the model answers by prefix, in the test's own word ids."""
+def is_ours(model: Any, vocabulary: tuple[str, ...]) -> bool:
+    """Whether the model answers by prefix, in these word ids, or will once it is trained."""
     by_prefix = getattr(type(model), "predict", None) is PrefixPredictor.predict
-    return by_prefix and model.vocabulary == test.corpus.vocabulary
+    return by_prefix and model.vocabulary in (vocabulary, ())
 
 
 def forecasts(model: Any, test: TestSet) -> Array:
     """A model's probabilities after each distinct prefix; NaN if it has none for first words."""
     corpus, node = test.corpus, test.corpus.tree.node
-    if is_ours(model, test):
-        check_limit("predicted probabilities", len(corpus.tree) * len(corpus.vocabulary), test.name)
+    if is_ours(model, corpus.vocabulary) and model.vocabulary:
         return model.predict_prefixes(corpus.tree)
     who = type(model).__name__
-    check_limit("predicted probabilities", len(node) * len(corpus.vocabulary), test.name)
     try:
         given = model.predict(corpus)
     except InputError as error:

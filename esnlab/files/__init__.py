@@ -3,3 +3,8 @@
 ``text`` (bytes to text) → ``records`` (a list, a table, a treebank or a transcript, to records)
 → ``sentences`` (records to words). ``writing`` is the way out.
 """
+
+from esnlab.files.text import read_rules
+from esnlab.files.writing import replacing
+
+__all__ = ["read_rules", "replacing"]

@@ -70,7 +70,7 @@ class Document:
 
 
 def read_rules(path: FilePath) -> str:
-    """The text of a grammar file, which has a lower limit on its size."""
+    """The text of a grammar file, or of another small file, in any encoding that esnlab reads."""
     return Document.read(path, "bytes in a grammar file").text
 
 

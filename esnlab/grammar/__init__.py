@@ -1,1 +1,8 @@
 """Grammars and sentence files."""
+
+from esnlab.grammar.languages import Language, split
+from esnlab.grammar.memoriser import Memoriser
+from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.perfect_learner import PerfectLearner
+
+__all__ = ["Grammar", "Language", "Memoriser", "PerfectLearner", "split"]

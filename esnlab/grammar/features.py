@@ -29,6 +29,10 @@ _FEATURE = re.compile(
 )
 
 
+class _Flag(str):
+    """The value of ``+A`` or ``-A``. As in NLTK, it equals that of ``A=1`` or ``A=0``."""
+
+
 class Category(NamedTuple):
     """A name with features. A value that begins with ``?`` is a variable."""
 
@@ -52,9 +56,9 @@ class Category(NamedTuple):
         return cls(name, dict(pairs))
 
     def __str__(self) -> str:
-        flags = {"True": "+", "False": "-"}
+        signs = {"1": "+", "0": "-"}
         parts = [
-            flags[value] + feature if value in flags else f"{feature}={value}"
+            signs[value] + feature if isinstance(value, _Flag) else f"{feature}={value}"
             for feature, value in sorted(self.features.items())
         ]
         return f"{self.name}[{','.join(parts)}]" if parts else self.name
@@ -70,7 +74,9 @@ def _feature(text: str, category: str) -> tuple[str, str]:
     if not match:
         raise InputError(f"{text!r} in {category} is no feature like NUM=sg, NUM=?n or +AUX")
     if match["sign"]:
-        return match["flag"], str(match["sign"] == "+")
+        return match["flag"], _Flag(int(match["sign"] == "+"))
+    if match["value"] in ("True", "False"):
+        return match["name"], _Flag(int(match["value"] == "True"))
     bare = match["value"].strip("'\"")  # As in NLTK, 'sg' is sg, but '3' is not 3.
     return match["name"], bare if bare.isidentifier() else match["value"].replace('"', "'")
 

@@ -37,7 +37,7 @@ class Language:
         truth, path = Grammar.of(folder), folders.one_file(folder, folders.TRAINING)
         test = next(filter(Path.exists, (folder / name for name in folders.TEST)), None)
         if path.name == "withhold.txt":
-            gaps = parse_gaps(truth, read_rules(path), str(path))
+            gaps = _gaps_in(path, truth)
             training = training_grammar(truth, gaps)
             return cls(truth, training, test or sample_test(truth, training, gaps, seed=0))
         if test is None:
@@ -64,19 +64,12 @@ def _as_bytes(part: Grammar | Path | list[str]) -> bytes:
     return (str(part) if isinstance(part, Grammar) else "\n".join([*part, ""])).encode()
 
 
-def parse_gaps(truth: Grammar, text: str, source: str) -> list[Gap]:
-    """Lines of ``CATEGORY: words`` and ``CATEGORY=N``, as in ``withhold.txt``."""
-    withhold, depth = [], {}
-    for line in split_lines(text):
-        line = re.sub(r"(^|\s)#.*", "", line).strip()
-        if match := re.fullmatch(r"([^:]+?)\s*=\s*(\d{1,9})", line):
-            depth[match[1]] = int(match[2])
-        elif line:
-            withhold.append(line)
+def _gaps_in(path: Path, truth: Grammar) -> list[Gap]:
+    lines = [re.sub(r"(^|\s)#.*", "", line) for line in split_lines(read_rules(path))]
     try:
-        return read_gaps(truth, withhold, depth)
+        return read_gaps(truth, lines, {})
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(f"{path}: {error}") from None
 
 
 def split(
@@ -88,7 +81,8 @@ def split(
     """Make a training grammar and a test from one grammar, its file, or a language's name.
 
     Each ``"CATEGORY: words"`` in ``withhold`` keeps those words out of that category in training.
-    ``depth={"CATEGORY": n}`` trains on at most n nested uses, and tests on n + 1 and n + 2.
+    ``depth={"CATEGORY": n}``, or ``"CATEGORY=n"`` in ``withhold``, trains on at most n nested uses,
+    and tests on n + 1 and n + 2.
     The test has up to 100 sentences for each of these, none of which training can produce.
 
     >>> rules = "S -> N[ROLE=subj] 'see' N[ROLE=obj] \\n N -> 'boys' | 'cats'"

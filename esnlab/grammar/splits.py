@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from esnlab.checks import InputError, check_count, check_limit, some
 from esnlab.files.words import normalise
+from esnlab.grammar.equations import closure
 from esnlab.grammar.export import with_plain_names
 from esnlab.grammar.features import FEATURES, Category
 from esnlab.grammar.normal_form import chances_of_finishing
@@ -42,15 +44,17 @@ class Gap(NamedTuple):
 
 
 def read_gaps(truth: Grammar, withhold: Iterable[str], depth: Mapping[str, int]) -> list[Gap]:
-    """The gaps that ``"CATEGORY: words"`` and ``{"CATEGORY": N}`` ask for, checked."""
+    """The gaps that ``"CATEGORY: words"``, ``"CATEGORY=N"`` and a ``depth`` ask for, checked."""
     rules = in_use(truth.rules, truth.start)
     listed: dict[str, str] = {}  # Lines about one category count as one.
-    for line in withhold:
-        match = _WITHHOLD.fullmatch(normalise(str(line)).strip())
-        if not match:
+    for line in (normalise(str(line)).strip() for line in withhold):
+        if match := re.fullmatch(r"([^:]+?)\s*=\s*(\d{1,9})", line):
+            depth = {**depth, match[1]: int(match[2])}
+        elif match := _WITHHOLD.fullmatch(line):
+            name = str(Category.parse(match["category"]))
+            listed[name] = f"{listed.get(name, '')} {match['words']}"
+        elif line:
             raise InputError(f"expected a category and words, as in 'N: boys men', not {line!r}")
-        name = str(Category.parse(match["category"]))
-        listed[name] = f"{listed.get(name, '')} {match['words']}"
     gaps = [_withheld(truth, rules, name, words) for name, words in listed.items()]
     for name, most in depth.items():
         check_count(f"the depth of {name}", most, minimum=0)
@@ -156,16 +160,31 @@ class _Traced:
         def free(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
             return tuple(s if s.is_word else Symbol(f"{s.name} free") for s in symbols)
 
+        entry = self._chances_of_entering()
         rules = [Rule(f"{head} free", free(body), weight) for head, body, weight in self.original]
         rules += [Rule(f"{c.name} first", free([self.source[c]]), 1) for c in self.forbidden]
         for head, body, weight in self.rules:
             for n, child in enumerate(body):
                 after = free(self.source[symbol] for symbol in body[n + 1 :])
                 parts = (*body[:n], Symbol(f"{child.name} first"), *after)
-                rules.append(Rule(f"{head} first", parts, weight * (1 - self.chance[child])))
+                rules.append(Rule(f"{head} first", parts, weight * entry.get(child, 0)))
                 weight *= self.chance[child]
             rules.append(Rule(head, body, weight))
         return in_use(rules, f"{self.start} first"), f"{self.start} first"
+
+    def _chances_of_entering(self) -> dict[Symbol, float]:
+        """A sum over the ways in. ``1 - chance`` would round a rare gap to 0."""
+        number = {s: n for n, s in enumerate(sorted(above(self.rules, self.forbidden)))}
+        ways = sparse.dok_matrix((len(number), len(number)))
+        for head, rules in by_head(self.rules).items():
+            total = sum(rule.weight for rule in rules)
+            for _, body, weight in rules:
+                for child in body:
+                    if child in number:
+                        ways[number[Symbol(head)], number[child]] += weight / total
+                    weight *= self.chance[child]
+        inside = np.array([symbol in self.forbidden for symbol in number], dtype=float)
+        return dict(zip(number, closure(ways)(inside))) if number else {}
 
 
 def _finishing(truth: Grammar) -> _Rules:

@@ -34,7 +34,9 @@ def _run(argv: Sequence[str] | None) -> int:
             options = vars(parser().parse_args(argv))
             name = options.pop("command")
             kind = "language" if name in ("grammar", "split") else "experiment"
-            getattr(import_module(f"esnlab.presentation.{kind}_commands"), name)(**options)
+            command = getattr(import_module(f"esnlab.presentation.{kind}_commands"), name)
+            with import_module("esnlab.experiments.folders").claimed(options.get("out")):
+                command(**options)
             sys.stdout.flush()
         except BrokenPipeError:  # As when piped into head.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -9,9 +9,10 @@ import pandas as pd
 from esnlab.checks import InputError
 from esnlab.experiments import comparison, sweeps
 from esnlab.experiments.claims import Claim, claims_table
+from esnlab.experiments.folders import check_folder
 from esnlab.experiments.results import Result
 from esnlab.experiments.task import Task
-from esnlab.files.writing import check_folder, replacing
+from esnlab.files.writing import replacing
 from esnlab.papers import frank2006, frank2008
 from esnlab.papers.frank2008 import search
 from esnlab.presentation.arguments import PAPERS
@@ -97,7 +98,7 @@ def sweep(paper: str | None, out: Path, jobs: int | None = None, **options: Any)
     of_task = {name: options[name] for name in TASK_OPTIONS if name in options}
     of_task.setdefault("language", paper)
     task = Task.read(**of_task)
-    models = options.get("models", comparison.PAPER_MODELS if task.truth else ["esn-lm"])
+    models = options.get("models", task.defaults.models)
     running = {key: options[key] for key in ("repetitions", "seed", "scheduler") if key in options}
     table = sweeps.sweep(
         task, models, dict(axes), out, metric=metric, jobs=jobs, progress=True, **running

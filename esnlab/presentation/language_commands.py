@@ -7,7 +7,7 @@ from typing import Any
 
 from esnlab.base.corpus import END
 from esnlab.checks import InputError
-from esnlab.files.writing import check_folder, result_folder
+from esnlab.experiments.folders import check_folder, result_folder
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.sentences import read_prefix
 
@@ -60,6 +60,6 @@ def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
         if len(options["depth"]) < len(depths):
             raise InputError("a category has two depths; give --depth once for each")
         made = split_grammar(first, seed=seed, **options)
-    with result_folder(out, "split", names, {"seed": seed, **options}) as drafts:
+    with result_folder(out, "split", names, {"seed": seed, **options}, editable=True) as drafts:
         made.save(drafts)
     print(f"Wrote {', '.join(names)} to {out}")

@@ -6,6 +6,7 @@ import pandas as pd
 
 
 def number(value: float) -> str:
+    """With about three digits."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else f"{value}"
     digits = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 3 if abs(value) >= 5e-4 else 4

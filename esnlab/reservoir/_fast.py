@@ -1,4 +1,4 @@
-"""``reservoir.states`` and ``LeastSquares`` again, many times faster. Tests hold them equal.
+"""``recurrence.states`` and ``LeastSquares`` again, many times faster. Tests hold them equal.
 
 The problem has a row for every training word, and a condition number that can pass 1e10, so
 normal equations won't do. Three exact steps shrink it instead. Words with the same prefix have
@@ -142,12 +142,11 @@ def _pseudoinverse(r: Array, targets: Array, cutoff: float) -> tuple[Array, int]
     return vt[:rank].T @ (u[:, :rank].T @ targets / s[:rank, None]), rank
 
 
-def solve(readout: LeastSquares, r: Array, targets: Array, rows: int) -> dict[str, Array]:
-    """What ``readout.fit`` gives for the ``rows`` words that were reduced to this system."""
+def solve(readout: LeastSquares, r: Array, targets: Array, rows: int) -> tuple[Array, int]:
+    """The readout for the ``rows`` words that were reduced to this system, and the states' rank."""
     if readout.ridge:
         r, targets = _triangular(*readout.penalised(r, targets))
-    w_out, rank = _pseudoinverse(r, targets, readout.cutoff_for(rows, len(r)))
-    return {"readout": w_out, "rank": np.array(rank)}
+    return _pseudoinverse(r, targets, readout.cutoff_for(rows, len(r)))
 
 
 def read_out(weights: Mapping[str, Array], tree: PrefixTree, leak: float = 1.0) -> Array:

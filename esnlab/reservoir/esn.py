@@ -10,9 +10,9 @@ from esnlab.base.arrays import Array, normalised
 from esnlab.base.corpus import Corpus
 from esnlab.base.model import Network, check_probabilities, first_word_shares
 from esnlab.base.prefixes import PrefixTree
+from esnlab.base.registry import find
 from esnlab.base.seeds import generator
-from esnlab.beyond.text.softmax import Softmax
-from esnlab.checks import InputError, check_choice, check_count, check_scale
+from esnlab.checks import InputError, check_choice, check_count, check_limit, check_scale
 from esnlab.reservoir import _fast, recurrence
 from esnlab.reservoir.readout import LeastSquares, Readout
 from esnlab.reservoir.representations import ratios
@@ -37,7 +37,7 @@ class ESN(Network):
 
     Three go beyond the paper. With a ``leak`` under 1, a unit moves only that share of the way to
     its new value. ``ridge`` penalises the squared weights of the linear readout, but not its bias.
-    ``readout`` is ``"linear"``, ``"softmax"`` or your own :class:`Readout`.
+    ``readout`` is ``"linear"``, ``"softmax"``, or a :class:`Readout` such as :class:`LeastSquares`.
 
     >>> esn = ESN(units=20).fit(["dogs bark", "cats sleep", "dogs bark"], seed=1)
     >>> esn.next_words("cats").idxmax()
@@ -61,6 +61,8 @@ class ESN(Network):
         "reservoir_scale": (0.1, 0.5, 0.95, 2.0),
         "input_scale": (0.02, 0.1, 0.4, 2.0),
     }
+    NOTES = ("rank",)  # Of the states, if the readout is "linear".
+    LEARNS_FIRST_WORDS = False
 
     def _fit(self, corpus: Corpus, seed: int) -> None:
         w = self.reservoir_scale * recurrence.recurrent_weights(self.units, seed)
@@ -69,10 +71,11 @@ class ESN(Network):
         if self.readout == "linear":  # The same as with LeastSquares below, only faster.
             r, targets = _fast.reduce(w, w_in, corpus, self.first_words, self.leak)
             rows = len(corpus.stream) - 1 if self.first_words else len(corpus.ids)
-            self.weights |= _fast.solve(LeastSquares(self.ridge, self.cutoff), r, targets, rows)
+            w_out, rank = _fast.solve(LeastSquares(self.ridge, self.cutoff), r, targets, rows)
+            self.weights["readout"], self.notes = w_out, {"rank": np.array(rank)}
         else:
             states, next_words = self._examples(corpus)
-            self.weights |= self._readout().fit(states, next_words, len(corpus.vocabulary))
+            self.weights |= self._readout(seed).fit(states, next_words, len(corpus.vocabulary))
 
     def _word_vectors(self, corpus: Corpus, seed: int) -> Array:
         vectors = ratios(corpus, self.across_end)
@@ -86,8 +89,6 @@ class ESN(Network):
     def _examples(self, corpus: Corpus) -> tuple[Array, Array]:
         """The state after each training word but the last, and the word that came next."""
         words = corpus.stream
-        if len(words) * self.units > MOST_STATE_VALUES:
-            raise InputError("too many words × units for this readout; esn-lm is made for that")
         tree = PrefixTree(words, corpus.lengths + 1)
         used = self.first_words | (words[:-1] != 0)
         return self._states(tree)[tree.node[:-1][used]], words[1:][used]
@@ -102,8 +103,8 @@ class ESN(Network):
         check_probabilities(rows, (len(tree), len(self.vocabulary)), "the readout's predict")
         return normalised(rows)
 
-    def _readout(self) -> Readout:
-        return Softmax() if isinstance(self.readout, str) else self.readout
+    def _readout(self, seed: int = 0) -> Readout:
+        return find("Softmax")(seed=seed) if isinstance(self.readout, str) else self.readout
 
     def attractors(self, steps: int = 200) -> Array:
         """For each word, the state after reading it ``steps`` times over."""
@@ -113,6 +114,11 @@ class ESN(Network):
         for _ in range(steps):
             a = recurrence.step(a, w, w_in, self.leak)
         return a
+
+    def require_room(self, corpus: Corpus) -> None:
+        check_limit("words in a dense vocabulary", len(corpus.vocabulary), "esn and esn+")
+        if self.readout != "linear" and len(corpus.stream) * self.units > MOST_STATE_VALUES:
+            raise InputError("too many words × units for this readout; esn-lm is made for that")
 
     def __post_init__(self) -> None:
         check_count("units", self.units)

@@ -14,6 +14,7 @@ from esnlab.base.model import WORKSPACE, Network
 from esnlab.base.prefixes import PrefixTree
 from esnlab.base.seeds import generator
 from esnlab.checks import check_choice, check_count, check_limit, check_scale
+from esnlab.reservoir import recurrence
 from esnlab.reservoir.recurrence import recurrent_weights
 
 ROUND = 1_000  # Sentences between two looks at the network.
@@ -100,14 +101,8 @@ class ESNMLP(Network):
     def _states(self, tree: PrefixTree) -> Array:
         """The reservoir's state after each prefix, with an ``[end]`` read before it."""
         squash = np.positive if self._linear else np.tanh
-        inputs, recurrent = self.weights["inputs"], self.weights["recurrent"]
-        states = np.tile(squash(inputs[0]), (len(tree), 1))
-        for level in tree.levels:
-            parents, which = np.unique(tree.parent[level], return_inverse=True)
-            states[level] = squash(
-                inputs[tree.word[level]] + (states[parents] @ recurrent.T)[which]
-            )
-        return states
+        w, w_in = self.weights["recurrent"], self.weights["inputs"]
+        return recurrence.states(w, w_in, tree, activation=squash, start=squash(w_in[0]))
 
     def read_out(self, states: Array) -> Array:
         w = self.weights
@@ -149,9 +144,9 @@ class _StreamReader:
         states = np.empty((len(words), len(self.state)), dtype=np.float32)
         if self.tables is None:
             for t, word in enumerate(words):
-                states[t] = self.state = self.squash(
-                    self.inputs[word] + self.recurrent @ self.state
-                )
+                # recurrence.step would turn the sparse matrix for each word, at twice the time.
+                self.state = self.squash(self.inputs[word] + self.recurrent @ self.state)
+                states[t] = self.state
         else:
             history = np.concatenate([self.recent, words])
             _kernels.sum_of_lags(self.tables, history, states)

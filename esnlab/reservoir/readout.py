@@ -25,6 +25,8 @@ class LeastSquares:
 
     ``ridge`` adds that many times the sum of the squared weights to the error; the bias is free.
     Singular values under ``cutoff`` × the largest count as 0.
+
+    ``ESN(readout=LeastSquares())`` is the plain route to what ``ESN()`` computes faster.
     """
 
     ridge: float = 0.0
@@ -34,8 +36,8 @@ class LeastSquares:
         """``W = U pinv(A)``, with a row for each word where the paper has a column."""
         a = np.column_stack([states, np.ones(len(states))])
         u = (next_words[:, None] == np.arange(vocabulary_size)).astype(float)
-        w, _, rank, _ = np.linalg.lstsq(*self.penalised(a, u), rcond=self.cutoff_for(*a.shape))
-        return {"readout": w, "rank": np.array(rank)}
+        w, *_ = np.linalg.lstsq(*self.penalised(a, u), rcond=self.cutoff_for(*a.shape))
+        return {"readout": w}
 
     def predict(self, weights: Mapping[str, Array], states: Array) -> Array:
         """``W_out a(t) + b``, with negative values set to 0 and the rest scaled to sum to 1."""

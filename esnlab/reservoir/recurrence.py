@@ -1,4 +1,11 @@
-"""The reservoir: Equation 2 of Frank and Čerňanský (2008), and its random weights."""
+"""The reservoir: Equation 2 of Frank and Čerňanský (2008), and its random weights.
+
+``step`` is the equation. To try another, edit it and take the plain route:
+
+    ESN(readout=LeastSquares()).fit(sentences)
+
+Without that argument, ``ESN`` gets the same forecasts from ``_fast.py``, which ignores your edit.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -32,11 +39,12 @@ def states(
     tree: PrefixTree,
     leak: float | Array = 1.0,
     activation: Activation = logistic,
+    start: Array | None = None,
 ) -> Array:
-    """The state after each prefix. A sentence starts from f(0), which is .5 in the paper."""
+    """The state after each prefix. Unless told, a sentence starts from f(0): .5 in the paper."""
     w_in = padded(w_in, len(w))
     a = np.empty((len(tree), len(w)), dtype=w.dtype)
-    a[0] = activation(np.zeros(len(w)))
+    a[0] = activation(np.zeros(len(w))) if start is None else start
     for level in tree.levels:
         a[level] = step(a[tree.parent[level]], w, w_in[tree.word[level]], leak, activation)
     return a

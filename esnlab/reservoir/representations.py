@@ -16,7 +16,7 @@ def ratios(corpus: Corpus, across_end: bool = True) -> Array:
     A word that never occurs gets zeros.
     """
     stream, size = corpus.stream, len(corpus.vocabulary)
-    check_limit("words in a dense vocabulary", size, "esn and esn+")
+    check_limit("words in a dense vocabulary", size, "ratios")
     counted = across_end | (stream[:-1] != 0)
     first, second = stream[:-1][counted], stream[1:][counted]
     pairs = np.r_[first * size + second, second * size + first]

@@ -1,1 +1,6 @@
 """Scores and statistics on plain arrays."""
+
+from esnlab.scoring.markov import Markov
+from esnlab.scoring.metrics import METRICS, Metric, cosine, gain
+
+__all__ = ["METRICS", "Markov", "Metric", "cosine", "gain"]

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from esnlab.base.corpus import Corpus
 from esnlab.base.model import Model
 from esnlab.base.prefixes import PrefixTree
 from esnlab.checks import check_count, check_scale
+from esnlab.scoring.metrics import Metric
 
 
 @dataclass
@@ -78,14 +79,32 @@ class BestMarkov:
 
     smoothing: float = 0.0
 
+    IS_BASELINE: ClassVar[bool] = True
+
     def fit(self, sentences: Corpus, seed: int = 0) -> Self:
         self.markov = Markov(smoothing=self.smoothing).fit(sentences)
         return self
+
+    def scores_on(self, test: Any, metric: Metric) -> Array:
+        """Each forecast's score, on a ``TestSet``."""
+        return self.best_orders(test, metric)[0]
+
+    def best_orders(self, test: Any, metric: Metric) -> tuple[Array, Array]:
+        """Each forecast's score under the best order at its point, and those orders."""
+        by_order = self.markov.by_order(test.corpus.tree, stop_early=True)
+        best, orders = test.score(next(by_order), metric), np.zeros(len(test.points), dtype=int)
+        for order, p in enumerate(by_order, 1):
+            rival = test.score(p, metric)
+            better = metric.sign * test.means(rival) > metric.sign * test.means(best) + 1e-12
+            best, orders[better] = np.where(better[test.point], rival, best), order
+        return best, orders
 
 
 @dataclass
 class Uniform(Model):
     """Find all words equally likely: the score of knowing nothing."""
+
+    IS_BASELINE: ClassVar[bool] = True
 
     def _fit(self, corpus: Corpus, seed: int) -> None:
         self.weights = {}

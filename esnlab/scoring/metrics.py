@@ -22,6 +22,10 @@ class Metric:
     grammar allows) or ``"baseline"`` (the grammatical mass of 2006's non-generalizing network).
     NaN means that the score is not defined there. ``range`` is the axis of plots; None fits it.
 
+    With a true grammar, means take in the forecasts from ``first_position`` on; 0 is that of the
+    first word. ``in_bits`` marks a score that a probability of 0 makes infinite, and that tuning
+    should follow by surprisal.
+
     >>> top = Metric("top", lambda p, q: q[np.arange(len(p)), p.argmax(axis=1)] > 0, range=(0, 1))
     """
 
@@ -31,11 +35,26 @@ class Metric:
     needs: str | tuple[str, ...] = "truth"
     higher_is_better: bool = True
     range: tuple[float, float] | None = None
+    first_position: int = 1
+    in_bits: bool = False
 
     @property
     def sign(self) -> int:
         """Times this, a larger score is a better one."""
         return 1 if self.higher_is_better else -1
+
+    @property
+    def is_surprisal(self) -> bool:
+        """Under any name. It needs only the probability of the word that came."""
+        return self.function is surprisal
+
+    @property
+    def why_infinite(self) -> str:
+        """The end of a warning."""
+        return (
+            ": it gives a probability of 0 to a word that can come next. A linear readout "
+            "sets negative outputs to 0, and a Markov model has 0 for what it never counted"
+        ) * self.in_bits
 
 
 def cosine(predicted: Any, true: Any) -> Array:
@@ -125,17 +144,18 @@ def predicting(p: Array, q: Array, withheld: Array) -> Array:
 
 
 COSINE = Metric("cosine", cosine, range=(0, 1))
-SURPRISAL = Metric("surprisal", surprisal, needs="next", higher_is_better=False)
+SURPRISAL = Metric("surprisal", surprisal, needs="next", higher_is_better=False, in_bits=True)
 GENERALIZATION = Metric(
     "generalization", generalization, needs=("truth", "baseline"), range=(-1, 1)
 )
-PREDICTING = Metric("predicting", predicting, needs=("truth", "withheld"))
+# The first word may be the only place of a withheld subject.
+PREDICTING = Metric("predicting", predicting, needs=("truth", "withheld"), first_position=0)
 METRICS = {
     metric.name: metric
     for metric in [
         COSINE,
         SURPRISAL,
-        Metric("kl", kl, higher_is_better=False),
+        Metric("kl", kl, higher_is_better=False, in_bits=True),
         Metric("grammatical", grammatical_mass, range=(0, 1)),
         Metric("gpe", gpe, higher_is_better=False, range=(0, 1)),
         GENERALIZATION,

@@ -71,7 +71,7 @@ def test_the_browser_scores_as_the_library_does_on_the_same_weights(
 
     result = trainer.at_setting([model], **setting)
     theirs = np.concatenate([result.by_point(model, test).iloc[0] for test in TESTS])
-    assert ours["rank"] == weights["rank"]
+    assert ours["rank"] == esn.notes["rank"]
     assert (ours["rank"] == units + 1) == full_rank
     np.testing.assert_allclose(np.concatenate(ours["lines"]), theirs, rtol=0, atol=1e-4)
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from esnbook.studies.papers import all_claims
 from esnlab import frank2008, plot_scores
-from esnlab.presentation.printing import interval, number
+from esnlab.presentation import interval, number
 
 ROOT = Path(__file__).parents[3]
 HEADLINES = [

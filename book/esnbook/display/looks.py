@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from esnlab.base import registry
-from esnlab.presentation.plots import look
+from esnlab import MODELS
+from esnlab.presentation import look
 
-LABELS = registry.LABELS | {"srn-elman": "SRN, Elman's rule", "perfect learner": "Perfect learner"}
+LABELS = {name: look(name)["label"] for name in MODELS}
+LABELS |= {"srn-elman": "SRN, Elman's rule", "perfect learner": "Perfect learner"}
 
 
 def style(model: str) -> dict[str, Any]:

@@ -18,9 +18,8 @@ from PIL import Image
 
 from esnbook.display.glyphs import make_drawable
 from esnbook.reader import STRICT
-from esnlab.experiments.claims import Claim, claims_table
-from esnlab.presentation.plots import STYLE
-from esnlab.presentation.printing import interval, number
+from esnlab import Claim, claims_table
+from esnlab.presentation import STYLE, interval, number
 
 PHONE = 3.7  # Inches.
 MARKS = {"replicated": "✓", "supported": "✓", "inconclusive": "?"}

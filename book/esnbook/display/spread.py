@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from esnlab import Result
-from esnlab.presentation.plots import look
+from esnlab.presentation import look
 
 BINS = 24
 

@@ -18,10 +18,8 @@ import pandas as pd
 import pooch
 
 from esnbook.studies import speech, stored
-from esnlab.beyond.text.treebank import Treebank, read_treebank
-from esnlab.checks import InputError, check_count
-from esnlab.experiments.parallel import run_all
-from esnlab.files.writing import replacing
+from esnlab import InputError, read_treebank
+from esnlab.files import replacing
 
 COMMIT = "1036d3e0348f4a3c867d2951ecc9228c0ca9095f"
 ADDRESS = (
@@ -82,7 +80,7 @@ def settings() -> dict[str, Any]:
     }
 
 
-def _run_part(treebank: Treebank, role: str, split: int, path: Path) -> None:
+def _run_part(treebank: Any, role: str, split: int, path: Path) -> None:
     rows = speech.measure(treebank, role, split, speech.MODELS)
     with replacing(path) as draft:
         rows.to_csv(draft, index=False)
@@ -97,12 +95,12 @@ def renew(paths: list[Path], cache: Path, jobs: int | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     treebank = read_treebank(paths)
     parts = {
-        folder / f"{role}-{split}.csv": (treebank, role, split)
+        folder / f"{role}-{split}.csv": {"treebank": treebank, "role": role, "split": split}
         for split in range(speech.SPLITS)
         for role in speech.ROLES
     }
-    calls = [(*part, path) for path, part in parts.items() if not path.exists()]
-    list(run_all(_run_part, calls, len(calls), jobs, "speech"))
+    calls = [part | {"path": path} for path, part in parts.items() if not path.exists()]
+    stored.run_parts(_run_part, calls, "speech", jobs)
     tables = {"childes": pd.concat(map(pd.read_csv, parts)), "generated": witness}
     stored.save("speech", pd.concat(tables, names=["treebank"]).reset_index(0), settings())
     shutil.rmtree(folder)
@@ -120,8 +118,8 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--jobs", type=int, help="processes to use (default: one for each core)")
     options = parser.parse_args(arguments)
     try:
-        if options.jobs is not None:
-            check_count("jobs", options.jobs)
+        if options.jobs is not None and options.jobs < 1:
+            raise InputError("jobs must be a whole number of at least 1")
         if "lstm" in speech.MODELS:
             speech.MODELS["lstm"].require()
         paths = in_folder(options.folder) if options.folder else download(options.cache, ADDRESS)

@@ -1,20 +1,16 @@
 """Word classes on many languages: what they gain, and whether they need a reservoir."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from esnbook.studies.stored import Study, Tables, load, product
-from esnlab import ClassESN, Grammar, Result, Task, compare
-from esnlab.base.registry import MODELS
-from esnlab.experiments.claims import MARGIN, Claim, judge, read_published
-from esnlab.experiments.tuning import tuned
-from esnlab.grammar.languages import Language
-from esnlab.scoring.metrics import COSINE
+from esnbook.studies.stored import Study, Tables, hypotheses, load, product
+from esnlab import MARGIN, MODELS, Claim, ClassESN, Grammar, Language, Result, Task, compare, judge
 
-HYPOTHESES = read_published(Path(__file__).with_suffix(".toml"))
+HYPOTHESES = hypotheses(__file__)
 FOLDER = Path(__file__).parent / "languages"
 SHIPPED = ["frank2008", "frank2006", "elman1991"]
 LANGUAGES = SHIPPED + [
@@ -58,8 +54,10 @@ def _contest(language: str, sentences: int, repetitions: int, words: bool = Fals
         if language in SHIPPED:
             models |= {f"{name}:default": model for name, model in CONTROLS.items()}
         for choice, on in [("blind", "training"), ("on the test", "test")]:
-            best, _, _ = tuned(task, RIVALS, COSINE, BUDGET, on, seed=0, jobs=1)
-            models |= {f"{name}:{choice}": model for name, model in best.items()}
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                trial = compare(task, models=RIVALS, tune=BUDGET, tune_on=on, repetitions=1)
+            for name, best in trial.settings["tuning"]["chosen"].items():
+                models[f"{name}:{choice}"] = replace(RIVALS[name], **best)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # Seen sentences count.
         return compare(task, models=models, repetitions=repetitions, words=words)
 

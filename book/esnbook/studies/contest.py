@@ -4,20 +4,24 @@ import re
 import warnings
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import pandas as pd
 
-from esnbook.studies.stored import Study, Tables, load, product
-from esnlab.base.registry import MODELS
-from esnlab.base.seeds import generator, repetition_seeds
-from esnlab.experiments.claims import Claim, judge, read_published
-from esnlab.experiments.comparison import compare
-from esnlab.experiments.evaluation import evaluate
-from esnlab.experiments.results import Result
-from esnlab.experiments.task import Task
-from esnlab.grammar.languages import Language, split
-from esnlab.grammar.pcfg import Grammar
+from esnbook.studies.stored import Study, Tables, hypotheses, load, product
+from esnlab import (
+    MODELS,
+    Claim,
+    Grammar,
+    Language,
+    Result,
+    Task,
+    compare,
+    evaluate,
+    generator,
+    judge,
+    repetition_seeds,
+    split,
+)
 
 LANGUAGES = ("frank2008", "frank2006", "elman1991")
 BASELINES = ("uniform", "markov", "kn", "class-markov")
@@ -151,7 +155,7 @@ def claims() -> list[Claim]:
         "stopping-matters-more": lost - (stopped["lstm"] - stopped["transformer"]).abs(),
         "tying-helps": (best["predicting"][True] - best["predicting"][False]).mean(axis=1),
     }
-    questions = read_published(Path(__file__).with_suffix(".toml"))
+    questions = hypotheses(__file__)
     return judge(questions, measured, ("supported", "not supported"))
 
 

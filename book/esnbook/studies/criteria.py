@@ -2,26 +2,30 @@
 
 import math
 import warnings
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from esnbook.studies.contest import lowest
-from esnbook.studies.stored import Study, Tables, load, product
-from esnlab.base.registry import MODELS
-from esnlab.base.seeds import generator
-from esnlab.beyond.srn.network import SRN
-from esnlab.experiments.claims import MARGIN, Claim, judge, read_published
-from esnlab.experiments.comparison import compare
-from esnlab.experiments.results import Result, point_table
-from esnlab.experiments.task import SENTENCES, Task
-from esnlab.grammar.languages import Language
-from esnlab.grammar.pcfg import Grammar
-from esnlab.grammar.perfect_learner import PerfectLearner
+from esnbook.studies.stored import Study, Tables, hypotheses, load, product
+from esnlab import (
+    ESNMLP,
+    MARGIN,
+    MODELS,
+    SRN,
+    Claim,
+    Grammar,
+    Language,
+    PerfectLearner,
+    Result,
+    Task,
+    compare,
+    generator,
+    judge,
+)
 from esnlab.papers.frank2006 import experiment as experiment2006
-from esnlab.reservoir.mlp import ESNMLP
 
+SENTENCES = 5_000
 PAPERS = ("frank2008", "frank2006")
 METRICS = ["cosine", "generalization", "reading", "predicting"]
 SRN_GRID: dict[str, Any] = {
@@ -64,7 +68,7 @@ def rematch(repetition: int) -> Tables:
 
 
 def rematch_result() -> Result:
-    points = point_table(experiment2006.task(), experiment2006.novel_points())
+    points = experiment2006.points()
     return Result(load("rematch"), points.assign(novel=True), {})
 
 
@@ -120,8 +124,7 @@ def claims() -> list[Claim]:
         "srn-predicts": predicting["srn", "frank2008"],
         "class-predicts": predicting["esn-class", "frank2008"],
     }
-    hypotheses = read_published(Path(__file__).with_suffix(".toml"))
-    return judge(hypotheses, measured, ("supported", "not supported"))
+    return judge(hypotheses(__file__), measured, ("supported", "not supported"))
 
 
 STUDIES = {

@@ -6,16 +6,12 @@ from typing import Any
 import pandas as pd
 
 from esnbook.studies.stored import Study, Tables, load, product
-from esnlab import ESNMLP, Claim, Result, frank2008
-from esnlab.base.registry import LABELS, MODELS
-from esnlab.experiments.claims import claims_table
-from esnlab.experiments.replication import judged
-from esnlab.experiments.results import point_table
+from esnlab import ESNMLP, METRICS, MODELS, Claim, Result, claims_table, frank2008
 from esnlab.papers.frank2006 import experiment as experiment2006
-from esnlab.papers.frank2006 import measures as measures2006
+from esnlab.papers.frank2008 import experiment as experiment2008
 from esnlab.papers.frank2008 import measures as measures2008
 from esnlab.papers.frank2008 import search
-from esnlab.scoring.metrics import GENERALIZATION
+from esnlab.presentation import look
 
 EXPERIMENTS = 20
 NETWORKS = experiment2006.NETWORKS
@@ -80,10 +76,10 @@ STUDIES = {
 def result_2006() -> Result:
     """What ``frank2006.replicate(experiments=20)`` gives; ten repetitions are one experiment."""
     details = {name: load(f"{name}-2006") for name in ("learning", "networks", "masses", "signs")}
-    points = point_table(experiment2006.task(), experiment2006.novel_points())
+    points = experiment2006.points()
     settings = {"paper": "frank2006", "repetitions": NETWORKS, "experiments": EXPERIMENTS}
-    result = Result(load("scores-2006"), points, settings, [], details, [GENERALIZATION])
-    return judged(result, measures2006.PUBLISHED, measures2006.MEASURES)
+    result = Result(load("scores-2006"), points, settings, [], details, [METRICS["generalization"]])
+    return experiment2006.with_claims(result)
 
 
 @cache
@@ -92,7 +88,7 @@ def result_2008() -> Result:
     details = {name: load(f"{name}-2008") for name in ("repetitions", "familiar")}
     settings = {"paper": "frank2008", "repetitions": REPETITIONS, "experiments": EXPERIMENTS}
     result = Result(load("scores-2008"), pd.DataFrame(), settings, [], details)
-    return judged(result, measures2008.PUBLISHED, measures2008.MEASURES)
+    return experiment2008.with_claims(result)
 
 
 def lead_over_laplace(model: str) -> float:
@@ -105,7 +101,7 @@ def choosing_on_the_test() -> pd.DataFrame:
     swept = load("sweep").pivot_table("score", search.AXES, "model").max()
     new = load("optima").groupby("model")["score"].mean()
     columns = {
-        LABELS[model]: {
+        look(model)["label"]: {
             "chosen on the test": swept[model],
             "the same, on new repetitions": new[f"{model} best"],
             "chosen blind, on new repetitions": new[f"{model} blind"],

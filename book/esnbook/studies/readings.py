@@ -3,26 +3,31 @@
 import itertools
 import re
 from dataclasses import replace
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from esnbook.studies.stored import Study, Tables, load, product
-from esnlab import Claim, Corpus, Grammar, Markov, Task, cosine, frank2008
-from esnlab.base.arrays import Array
-from esnlab.base.registry import MODELS
-from esnlab.base.seeds import repetition_seeds
-from esnlab.experiments.claims import judge, read_published
-from esnlab.experiments.replication import experiment_trials
-from esnlab.experiments.runner import Wanted, run
-from esnlab.experiments.testset import TestSet
+from esnbook.studies.stored import Array, Study, Tables, hypotheses, load, product
+from esnlab import (
+    MODELS,
+    Claim,
+    Corpus,
+    Grammar,
+    Markov,
+    Task,
+    TestSet,
+    cosine,
+    frank2008,
+    judge,
+    repetition_seeds,
+)
+from esnlab.papers.frank2008.experiment import seeds_of
 from esnlab.papers.frank2008.language import REPETITIONS
 from esnlab.papers.frank2008.measures import PUBLISHED
 
-HYPOTHESES = read_published(Path(__file__).with_suffix(".toml"))
+HYPOTHESES = hypotheses(__file__)
 EXPERIMENTS = 4
 # The first option of each is the one that the replication uses.
 OF_THE_LANGUAGE = {
@@ -86,11 +91,11 @@ def _counted(corpus: Corpus, test: TestSet) -> dict[str, Array]:
     return {"seen sentences": new_sentence[test.item], "seen prefixes": new_prefix}
 
 
-def _point_means(equal: str, task: Task, trained: dict[Any, Any], seed: int) -> dict[Any, Array]:
+def _point_means(equal: str, corpus: Corpus, trained: dict[Any, Any]) -> dict[Any, Array]:
     """Means by point, for each test and each model under the readings that concern it."""
     means: dict[Any, Array] = {}
     for test in _tests_with_end(equal):
-        counted, tree = _counted(task.sample(seed), test), test.corpus.tree
+        counted, tree = _counted(corpus, test), test.corpus.tree
         for key, model in trained.items():
             is_markov = isinstance(model, Markov)
             forecasts = list(model.by_order(tree)) if is_markov else [model.predict_prefixes(tree)]
@@ -119,11 +124,10 @@ def run_experiment(experiment: int, equal: str, role: str, networks: int | None 
                 first_words=targets == "with first words",
                 cutoff=CUTOFFS[cutoff],
             )
-    trials = experiment_trials(models, 0, REPETITIONS, experiment + 1)
-    trials = dict(list(trials.items())[-REPETITIONS:])
-    task = Task(grammar("training", equal, role), {}, grammar("true", equal))
-    done = run(task, trials, [], Wanted(facts=partial(_point_means, equal)))
-    runs = [outcome.facts for _, outcome in done]
+    task, runs = Task(grammar("training", equal, role), {}, grammar("true", equal)), []
+    for seed in seeds_of(experiment):
+        trained = {key: replace(m).fit(task.sample(seed), seed) for key, m in models.items()}
+        runs.append(_point_means(equal, task.sample(seed), trained))
     means = {key: pd.DataFrame([one[key] for one in runs]).mean().to_numpy() for key in runs[0]}
     rows = [
         {"experiment": experiment, "reading": READINGS[equal, role, *network, *scoring]}

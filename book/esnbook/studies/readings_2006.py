@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnbook.studies.stored import Study, Tables, load, product
-from esnlab import ESNMLP, Corpus, Markov, Task, frank2006, gain
-from esnlab.base.arrays import Array
-from esnlab.base.prefixes import PrefixTree
-from esnlab.experiments.runner import Wanted, run
+from esnbook.studies.stored import Array, Study, Tables, load, product
+from esnlab import ESNMLP, METRICS, Corpus, Markov, Task, frank2006, gain
 from esnlab.papers.frank2006 import experiment as paper
 from esnlab.papers.frank2006.measures import HARD
-from esnlab.reservoir import recurrence
-from esnlab.scoring.metrics import grammatical_mass
+from esnlab.reservoir import step
 
+grammatical_mass = METRICS["grammatical"].function
 EXPERIMENTS = 3
 OURS = "our reading"
 OWN_TEXTS = "each network has its own text"
@@ -54,7 +51,7 @@ class EveryStop:
             if not rules:
                 return
 
-    def _rules(self) -> tuple[PrefixTree, dict[str, tuple[Array, Array]]]:
+    def _rules(self) -> tuple[Any, dict[str, tuple[Array, Array]]]:
         """For each rule, what is grammatical after each probe word, and the words that count."""
         words = self.probe.stream != 0
 
@@ -69,8 +66,13 @@ class EveryStop:
             "performance after [end] too": (true, np.ones_like(words)),
             "performance by the training grammar": (training, words),
         }
-        tree = PrefixTree(self.probe.stream, self.probe.lengths + 1)
+        tree = _tree(self.probe.stream, self.probe)
         return tree, {"positive weights only": rules[OURS]} if self.positive else rules
+
+
+def _tree(ids: Array, corpus: Corpus) -> Any:
+    """The prefixes of sentences that have an ``[end]`` more than those of ``corpus``."""
+    return Corpus.from_ids(ids, corpus.lengths + 1, corpus.vocabulary).tree
 
 
 def _masses(network: ESNMLP, before: Array) -> Array:
@@ -78,17 +80,16 @@ def _masses(network: ESNMLP, before: Array) -> Array:
     test, w, w_in = _test(), network.weights["recurrent"], network.weights["inputs"]
     tree, states = test.corpus.tree, np.zeros((len(test.corpus.tree), network.units))
     for word in before:
-        states[0] = recurrence.step(states[0], w, w_in[word], f=np.positive)
+        states[0] = step(states[0], w, w_in[word], f=np.positive)
     for level in tree.levels:
-        parents, which = np.unique(tree.parent[level], return_inverse=True)
-        states[level] = (states[parents] @ w.T)[which] + w_in[tree.word[level]]
+        states[level] = step(states[tree.parent[level]], w, w_in[tree.word[level]], f=np.positive)
     return grammatical_mass(network.read_out(states), test.truth)[test.node]
 
 
 def _counted_baseline(read: Corpus) -> Array:
     """The non-generalizing network of these sentences: the longest context that they hold."""
     test = _test()
-    opened = PrefixTree(np.insert(test.corpus.ids, test.corpus.starts, 0), test.corpus.lengths + 1)
+    opened = _tree(np.insert(test.corpus.ids, test.corpus.starts, 0), test.corpus)
     p = np.zeros((len(opened), len(read.vocabulary)))
     for rows in Markov().fit(read).by_order(opened):
         p = np.where(rows.any(axis=1, keepdims=True), rows, p)
@@ -100,13 +101,13 @@ def _test() -> Any:
     return frank2006.tests()["systematicity"]
 
 
-def _scores(task: Task, trained: dict[str, Any], seed: int) -> pd.DataFrame:
+def _scores(corpus: Corpus, trained: EveryStop) -> pd.DataFrame:
     """For each reading, the network's mean and its share of negative scores at each point."""
-    test, corpus, end = _test(), task.sample(seed), np.zeros(1, dtype=int)
+    test, end = _test(), np.zeros(1, dtype=int)
     exact = test.baseline[test.node]
     defined = (exact < 1 - 1e-9) & (test.position > 0)
     tables = []
-    for rule, (sentences, network) in trained["esn-mlp"].stops.items():
+    for rule, (sentences, network) in trained.stops.items():
         mass = _masses(network, end)
         readings = {rule: gain(mass, exact)}
         if rule == OURS:
@@ -127,9 +128,10 @@ def run_network(repetition: int, positive: bool, cap: int = paper.CAP) -> Tables
     experiments = repetition // paper.NETWORKS + 1
     trial = paper.paper_trials(ESNMLP(sentences=cap), 0, paper.NETWORKS, experiments)[repetition]
     model = trial.models["esn-mlp"]
-    trial = trial._replace(models={"esn-mlp": EveryStop(model.network, model.probe, positive)})
-    ((_, outcome),) = run(_task(), {repetition: trial}, [], Wanted(facts=_scores))
-    return {"readings-2006": outcome.facts.assign(repetition=repetition, cap=cap)}
+    trained = EveryStop(model.network, model.probe, positive)
+    corpus = _task().sample(trial.sample_seed or 0)
+    trained.fit(corpus, trial.seed)
+    return {"readings-2006": _scores(corpus, trained).assign(repetition=repetition, cap=cap)}
 
 
 @cache

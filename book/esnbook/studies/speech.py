@@ -5,6 +5,7 @@ holds a quick run on a generated treebank, by which the tests notice that it has
 """
 
 import tempfile
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,20 +14,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnbook.studies.stored import load
+from esnbook.studies.stored import Array, hypotheses, load
 from esnbook.studies.toy_treebank import toy_treebank
-from esnlab.base.arrays import Array
-from esnlab.base.corpus import Corpus
-from esnlab.base.predictor import forecast_places
-from esnlab.beyond.pytorch.models import LSTM
-from esnlab.beyond.text.esn_lm import ESNLM
-from esnlab.beyond.text.kneser_ney import KneserNey
-from esnlab.beyond.text.treebank import Treebank, read_treebank, split_treebank
-from esnlab.experiments.claims import Claim, judge, read_published
-from esnlab.experiments.runner import Trial, Wanted, run_trial
-from esnlab.experiments.task import Task
-from esnlab.experiments.testset import TestSet
-from esnlab.scoring.metrics import choose_metrics
+from esnlab import (
+    ESNLM,
+    LSTM,
+    Claim,
+    Corpus,
+    KneserNey,
+    judge,
+    read_treebank,
+    split_treebank,
+)
 
 ROLES = {"nsubj": "subjects", "obj": "objects"}
 SPLITS = 10
@@ -43,7 +42,7 @@ MODELS: dict[str, Any] = {
 }
 
 
-def measure(treebank: Treebank, role: str, seed: int, models: Mapping[str, Any]) -> pd.DataFrame:
+def measure(treebank: Any, role: str, seed: int, models: Mapping[str, Any]) -> pd.DataFrame:
     """Train each model without the role and on the control; a row for each of these fits.
 
     ``at`` and ``after`` are the mean surprisals of the withheld noun and of the word after it.
@@ -55,11 +54,8 @@ def measure(treebank: Treebank, role: str, seed: int, models: Mapping[str, Any])
         corpus.with_vocabulary(vocabulary)
         for corpus in (split.training, split.control, split.test, split.held_out)
     )
-    tests = {
-        name: TestSet(name, corpus, [name] * len(corpus))
-        for name, corpus in {"test": test, "held out": held_out}.items()
-    }
-    item, position, _ = forecast_places(test)
+    item = np.repeat(np.arange(len(test)), test.lengths + 1)
+    position = np.insert(test.position, test.starts, 0)
     after = position == split.items["position"].to_numpy()[item]
     at = np.roll(after, -1)
     new = ~np.isin(_pairs(test), np.r_[_pairs(training), _pairs(control)])
@@ -73,16 +69,17 @@ def measure(treebank: Treebank, role: str, seed: int, models: Mapping[str, Any])
         "exchanged": sum(a != b for a, b in zip(split.training, split.control)),
         "vocabulary": len(test.vocabulary),
     }
-    rows, surprisal = [], choose_metrics("surprisal")
+    rows = []
     for text, corpus in {"withheld": training, "control": control}.items():
-        done = run_trial(Task(corpus, tests), Trial(models, seed), surprisal, Wanted(words=True))
-        for model in models:
-            bits = done.words[model, "test"]["surprisal"]
+        for model, settings in models.items():
+            start = time.process_time()
+            trained = replace(settings).fit(corpus, seed)
+            seconds, bits = time.process_time() - start, trained.surprisal(test).to_numpy()
             rows.append(
                 {"role": role, "split": seed, "training": text, "model": model}
                 | {name: bits[chosen].mean() for name, chosen in places.items()}
-                | {"perplexity": 2 ** done.words[model, "held out"]["surprisal"].mean()}
-                | {"seconds": done.seconds[model]}
+                | {"perplexity": 2 ** trained.surprisal(held_out).mean()}
+                | {"seconds": seconds}
                 | facts
             )
     return pd.DataFrame(rows)
@@ -93,7 +90,7 @@ def _pairs(corpus: Corpus) -> Array:
     return np.roll(corpus.stream, 1) * len(corpus.vocabulary) + corpus.stream
 
 
-def generated(sentences: int, seed: int) -> Treebank:
+def generated(sentences: int, seed: int) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "toy.conllu")
         path.write_text(toy_treebank(sentences, seed), encoding="utf-8")
@@ -149,7 +146,7 @@ def claims(rows: pd.DataFrame | None = None) -> list[Claim]:
         "classes-after": after["esn-lm"] - after["esn-classes"],
         "classes-price": 100 * (perplexity["esn-classes"] / perplexity["esn-lm"] - 1),
     }
-    questions = read_published(Path(__file__).with_suffix(".toml"))
+    questions = hypotheses(__file__)
     entries, measured = {}, {}
     for name, runs in figures.items():
         for role, plural in ROLES.items():

@@ -8,19 +8,23 @@ import itertools
 import json
 import pkgutil
 import sys
+import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import joblib
 import pandas as pd
+from numpy.typing import NDArray
+from tqdm import tqdm
 
 from esnbook import studies
-from esnlab.experiments.parallel import run_all
-from esnlab.files.writing import replacing
+from esnlab.files import replacing
 
 FORMAT = 1
 RESULTS = Path(__file__).parent / "results"
+Array = NDArray[Any]
 Tables = dict[str, pd.DataFrame]
 Part = dict[str, Any]
 
@@ -54,6 +58,11 @@ def product(**axes: Any) -> list[Part]:
     return [dict(zip(axes, values)) for values in itertools.product(*axes.values())]
 
 
+def hypotheses(module: str) -> dict[str, Any]:
+    """The questions and rules that were fixed for a study, given its ``__file__``."""
+    return tomllib.loads(Path(module).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
 def all_studies() -> dict[str, Study]:
     found: dict[str, Study] = {}
     for module in pkgutil.iter_modules(studies.__path__, "esnbook.studies."):
@@ -79,13 +88,15 @@ def save(table: str, rows: pd.DataFrame, settings: Mapping[str, Any]) -> None:
         draft.write_text(f"# {json.dumps(settings)}\n{text}", encoding="utf-8")
 
 
-def _numbered(run: Callable[..., Tables], number: int, part: Part) -> tuple[int, Tables]:
-    return number, run(**part)
+def run_parts(
+    run: Callable[..., Any], parts: list[Part], label: str, jobs: int | None
+) -> list[Any]:
+    pool = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1)
+    return list(tqdm(pool(joblib.delayed(run)(**part) for part in parts), label, len(parts)))
 
 
 def renew(name: str, study: Study) -> None:
-    calls = [(study.run, number, part) for number, part in enumerate(study.parts)]
-    done = [tables for _, tables in sorted(run_all(_numbered, calls, len(calls), None, name))]
+    done = run_parts(study.run, study.parts, name, jobs=None)
     for table in dict.fromkeys(table for tables in done for table in tables):
         rows = pd.concat(tables[table] for tables in done if table in tables)
         save(table, rows, study.settings())

@@ -1,6 +1,6 @@
 """A treebank of the 2008 language, on which the method for real speech runs in seconds."""
 
-from esnlab.papers import frank2008
+from esnlab import frank2008
 
 
 def toy_treebank(sentences: int, seed: int) -> str:

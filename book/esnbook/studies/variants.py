@@ -3,8 +3,7 @@
 from typing import Any
 
 from esnbook.studies.stored import Study, Tables, product
-from esnlab import ESNMLP
-from esnlab.base.registry import MODELS
+from esnlab import ESNMLP, MODELS
 from esnlab.papers.frank2006.experiment import paper_trials, train_and_test
 
 SENTENCES = 30_000

@@ -16,8 +16,9 @@ from IPython.display import HTML, display
 
 from esnbook.display.notebook import building_site, picture, table_html
 from esnlab import InputError
-from esnlab.presentation.plots import Chart, draw
+from esnlab.presentation import draw
 
+Chart = dict[str, Any]  # As ``score_chart`` gives it.
 FOLDER = Path(__file__).parents[1] / "browser"
 IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";$', re.MULTILINE)
 

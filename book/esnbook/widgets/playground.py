@@ -9,11 +9,8 @@ from IPython.display import HTML
 
 from esnbook.widgets.explorer import FOLDER, scripted, style
 from esnbook.widgets.trainer import training_sentences
-from esnlab import Corpus, frank2008
-from esnlab.base.registry import MODELS
-from esnlab.base.seeds import repetition_seeds
-from esnlab.grammar.equations import closure
-from esnlab.presentation.plots import look
+from esnlab import MODELS, Corpus, frank2008, repetition_seeds
+from esnlab.presentation import look
 
 NETWORKS = ["esn", "esn+", "esn-class"]
 EXAMPLES = ["boys see", "girls see", "boys", "boys that men love"]
@@ -68,4 +65,4 @@ def playground(seed: int = 0) -> HTML:
 
 
 def _sum_of_powers(matrix: Any) -> list[list[float]]:
-    return closure(matrix)(np.eye(matrix.shape[0])).round(14).tolist()
+    return (np.linalg.inv(np.eye(matrix.shape[0]) - matrix.toarray()).round(14) + 0.0).tolist()

@@ -5,11 +5,18 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from esnbook.widgets.explorer import FOLDER, Explorer, Range, bundle, mean_scores, scripted_chart
-from esnlab import ESN, Corpus, Result, Task, compare, frank2008, ratios
-from esnlab.base.seeds import repetition_seeds
+from esnbook.widgets.explorer import (
+    FOLDER,
+    Chart,
+    Explorer,
+    Range,
+    bundle,
+    mean_scores,
+    scripted_chart,
+)
+from esnlab import ESN, Corpus, Result, Task, compare, frank2008, ratios, repetition_seeds
 from esnlab.papers.frank2008 import language
-from esnlab.presentation.plots import Chart, look, score_chart
+from esnlab.presentation import look, score_chart
 
 REPRESENTATIONS = {"esn": "shuffled", "esn+": "ratios"}
 # The steps of the site's sliders. They include the paper's grid.

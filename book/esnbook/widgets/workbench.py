@@ -1,6 +1,7 @@
 """Edit a language in the notebook, test the models on it, and keep it in a folder."""
 
 import json
+import re
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -13,19 +14,14 @@ from IPython.display import HTML, display
 
 from esnbook.display.notebook import building_site, picture, table_html
 from esnbook.widgets.explorer import show_live
-from esnlab.checks import InputError
-from esnlab.experiments.comparison import compare
-from esnlab.experiments.results import Result
-from esnlab.files.text import read_rules
-from esnlab.files.writing import replacing
-from esnlab.grammar import folders
-from esnlab.grammar.languages import Language, parse_gaps
-from esnlab.grammar.pcfg import Grammar
-from esnlab.grammar.splits import sample_test, training_grammar
-from esnlab.presentation.plots import look, plot_scores
+from esnlab import Grammar, InputError, Language, Result, compare, frank2008, plot_scores, split
+from esnlab.files import read_rules, replacing
+from esnlab.presentation import look
 
 DRAFT = "workbench-draft.json"
 CHECKED_SENTENCES = 500
+SHIPPED = frank2008.FOLDER.parent
+OTHER_NAMES = {"true.pcfg": ["true.fcfg", "true.cfg", "true.gr"], "test.txt": ["systematicity.txt"]}
 # For each file of a language folder, the title of its box and what an empty box says.
 BOXES = {
     "true.pcfg": ("True grammar", "S -> 'dogs' 'bark'"),
@@ -56,10 +52,12 @@ def language_of(texts: dict[str, str], seed: int = 0) -> Language:
     if bool(texts["withhold.txt"].strip()) == bool(texts["training.pcfg"].strip()):
         raise InputError("Fill in either Withheld or Training grammar, and leave the other empty.")
     if texts["withhold.txt"].strip():
-        gaps = parse_gaps(truth, texts["withhold.txt"], "Withheld")
-        training = training_grammar(truth, gaps)
-        lines = test.splitlines() or sample_test(truth, training, gaps, seed)
-        return Language(truth, training, lines)
+        lines = re.sub(r"(^|\s)#.*", "", texts["withhold.txt"]).splitlines()
+        try:
+            made = split(truth, lines, seed=seed)
+        except InputError as error:
+            raise InputError(f"Withheld: {error}") from None
+        return Language(truth, made.training, test.splitlines() or made.test)
     if not test:
         raise InputError("With a training grammar of your own, write the test sentences too.")
     training = Grammar(texts["training.pcfg"], "Training grammar")
@@ -153,8 +151,9 @@ class Workbench:
         return f"Saved in {folder.resolve()}."
 
     def load(self) -> str:
-        folder = folders.find_language(str(Path(self.folder.value.strip()).expanduser()))
-        if folder is None or not (texts := _read_folder(folder))["true.pcfg"]:
+        own = Path(self.folder.value.strip()).expanduser()
+        found = (_read_folder(folder) for folder in (own, SHIPPED / own))
+        if not (texts := next((texts for texts in found if texts["true.pcfg"]), None)):
             raise InputError(f"{self.folder.value} is no folder with a true.pcfg.")
         self._replace_texts(texts, "Loading")
         return f"Loaded {self.folder.value}."
@@ -228,8 +227,10 @@ def _paths(folder: Path) -> dict[str, Path]:
     if (folder / "training.txt").exists():
         raise InputError(f"{folder} trains on training.txt, and the editor takes only grammars.")
     paths = {name: folder / name for name in BOXES}
-    for name, spellings in {"true.pcfg": folders.TRUE_GRAMMAR, "test.txt": folders.TEST}.items():
-        paths[name] = next(filter(Path.exists, (folder / s for s in spellings)), paths[name])
+    for name, spellings in OTHER_NAMES.items():
+        paths[name] = next(
+            filter(Path.exists, (folder / s for s in [name, *spellings])), paths[name]
+        )
     return paths
 
 

@@ -18,7 +18,7 @@ from esnlab.checks import InputError, check_count, check_scale
 
 MOST_LAYERS = 12
 PROGRESS = 0.005  # Bits a word.
-CURVE = "learning curve"  # Kept among the weights, so that it is saved with them.
+CURVE = "learning curve"
 
 
 @dataclass(kw_only=True)
@@ -35,6 +35,8 @@ class TorchNetwork(Network):
     epochs: int = 100
     patience: int = 2
     held_out: float = 0.1
+
+    NOTES = (CURVE,)
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "epochs", "patience"):
@@ -66,25 +68,25 @@ class TorchNetwork(Network):
             if not np.isfinite(losses).all():
                 raise InputError(f"training overflowed with the settings of {self!r}")
             curve.append(losses)
-            learner.weights = weights | {CURVE: np.array(curve)}
+            learner.weights, learner.notes = weights, {CURVE: np.array(curve)}
             yield copy.copy(learner)
 
     def _fit(self, corpus: Corpus, seed: int) -> None:
         lowest = []
         for learner in self.along_training(corpus, seed):
-            curve = learner.weights[CURVE]
+            curve = learner.notes[CURVE]
             lowest.append(curve[:, 1].min())
             if curve[-1, 1] == lowest[-1]:
                 self.weights = learner.weights
-            self.weights[CURVE] = curve
+            self.notes = learner.notes
             if len(lowest) > self.patience and lowest[-1 - self.patience] - lowest[-1] < PROGRESS:
                 break
 
     def learning_curve(self) -> pd.DataFrame:
         """Bits a word, on the training sentences during each epoch and the held-out after it."""
         self.require_trained()
-        epochs = pd.RangeIndex(1, len(self.weights[CURVE]) + 1, name="epoch")
-        return pd.DataFrame(self.weights[CURVE], epochs, ["training", "held out"])
+        epochs = pd.RangeIndex(1, len(self.notes[CURVE]) + 1, name="epoch")
+        return pd.DataFrame(self.notes[CURVE], epochs, ["training", "held out"])
 
     def module(self) -> Any:
         """A copy of the trained ``torch.nn.Module``. Word ids follow ``vocabulary``."""
@@ -92,7 +94,7 @@ class TorchNetwork(Network):
         self.require()
         from esnlab.beyond.pytorch.training import restore
 
-        return restore(self._build, {k: w for k, w in self.weights.items() if k != CURVE})
+        return restore(self._build, self.weights)
 
     def _read(self, corpus: Corpus, what: str) -> Array:
         module = self.module()

@@ -42,6 +42,7 @@ class SRN(Network):
         "learning_rate": (0.03, 0.1, 0.3),
         "epochs": (10, 40),
     }
+    LEARNS_FIRST_WORDS = False
 
     def __post_init__(self) -> None:
         for name in ("units", "depth", "epochs"):
@@ -50,7 +51,7 @@ class SRN(Network):
         check_scale("learning_rate", self.learning_rate)
 
     def _fit(self, corpus: Corpus, seed: int) -> None:
-        from esnlab.reservoir import _kernels
+        from esnlab.beyond.srn._kernel import train_srn
 
         size = len(corpus.vocabulary)
         shapes = {
@@ -68,7 +69,7 @@ class SRN(Network):
             words = corpus[order.permutation(len(corpus))].stream
             progress = (epoch + np.arange(len(words)) / len(words)) / self.epochs
             rates = self.learning_rate * (1 - progress)
-            _kernels.train_srn(words, tuple(self.weights.values()), rates, self.depth)
+            train_srn(words, tuple(self.weights.values()), rates, self.depth)
         self.weights["first"] = first_word_shares(corpus)
 
     def _states(self, tree: PrefixTree) -> Array:

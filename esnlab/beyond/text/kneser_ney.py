@@ -70,22 +70,20 @@ class KneserNey(Model):
         size = len(self.vocabulary)
         seen, context = np.arange(len(word)), np.zeros(len(word), dtype=np.intp)
         back = seen
-        for length in range(self.order):
+        longest = max(int(name.split()[1]) for name in self.weights if " " in name)
+        for length in range(longest + 1):
+            if length:
+                known, keys = self.weights[f"contexts {length}"], context * size + word[back]
+                context = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+                found = known[context] == keys
+                seen, context, back = seen[found], context[found], parent[back[found]]
             rows, columns = np.divmod(self.weights[f"ngrams {length}"], size)
             counts = self.weights[f"counts {length}"]
-            totals = np.bincount(rows, counts)
-            shares = (counts - self.discount) / totals[rows]
-            table = sparse.csr_array((shares, (rows, columns)), (len(totals), size))
-            yield seen, context, table, self.discount * np.bincount(rows) / totals
-            known = self.weights.get(f"contexts {length + 1}")
-            if known is None:
-                return
-            keys = context * size + word[back]
-            context = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-            found = known[context] == keys
-            if not found.any():
-                return
-            seen, context, back = seen[found], context[found], parent[back[found]]
+            if len(seen):
+                totals = np.bincount(rows, counts)
+                shares = (counts - self.discount) / totals[rows]
+                table = sparse.csr_array((shares, (rows, columns)), (len(totals), size))
+                yield seen, context, table, self.discount * np.bincount(rows) / totals
 
     def predict_prefixes(self, tree: PrefixTree) -> Array:
         p = np.full((len(tree), len(self.vocabulary)), 1 / len(self.vocabulary))
@@ -96,8 +94,6 @@ class KneserNey(Model):
     def _next_probabilities(self, corpus: Corpus) -> Array:
         stream = corpus.stream
         p = np.full(len(stream), 1 / len(self.vocabulary))
-        if not len(stream):
-            return p
         previous = np.arange(len(stream)) - 1
         for seen, context, table, rest in self._contexts(stream[previous], previous):
             p[seen] = table[context, stream[seen]] + rest[context] * p[seen]

@@ -1,6 +1,6 @@
 """Minimal pairs: does a model find the good sentence less surprising than the bad one?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import UNKNOWN, Corpus
 from esnlab.checks import InputError, check_limit, warn
-from esnlab.experiments.evaluation import scores
+from esnlab.experiments.evaluation import check_work, scores
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
@@ -18,7 +18,6 @@ from esnlab.files.columns import find_column
 from esnlab.files.records import name_of, read_table
 from esnlab.files.text import opened
 from esnlab.files.words import Speller, VocabularySpeller, normalise
-from esnlab.scoring.markov import BestMarkov
 from esnlab.scoring.metrics import SURPRISAL
 from esnlab.scoring.statistics import wilson
 
@@ -64,7 +63,7 @@ class Pairs:
     known: Array
 
     @classmethod
-    def read(cls, source: Any, vocabulary: tuple[str, ...]) -> "Pairs":
+    def read(cls, source: Any, vocabulary: tuple[str, ...], models: Mapping[str, Any]) -> "Pairs":
         good, bad = read_pairs(source, VocabularySpeller(vocabulary))
         words = set(vocabulary)
         known = np.array([words.issuperset([*a, *b]) for a, b in zip(good, bad)], dtype=bool)
@@ -73,13 +72,16 @@ class Pairs:
             raise InputError("every pair has a word that the true grammar lacks")
         chosen = [sentence for side in (good, bad) for sentence, ok in zip(side, scored) if ok]
         corpus = Corpus.of(Corpus.from_words(chosen), vocabulary)
-        return cls(TestSet("pairs", corpus, ["all"] * len(corpus)), scored, known)
+        test = TestSet("pairs", corpus, ["all"] * len(corpus))
+        judges = {label: model for label, model in models.items() if _can_judge(model)}
+        check_work(Task(corpus, {test.name: test}), judges, [SURPRISAL], seed=0)
+        return cls(test, scored, known)
 
     def totals(self, task: Task, trained: dict[str, Any], seed: int) -> dict[str, Array]:
-        """By model, each pair's two total surprisals. The best Markov model has none to give."""
+        """By model, each pair's two total surprisals."""
         found = {}
         for label, model in trained.items():
-            if not isinstance(model, BestMarkov):
+            if _can_judge(model):
                 bits = scores(model, self.sentences, [SURPRISAL])[SURPRISAL.name]
                 if np.isnan(bits).any():
                     raise InputError(f'for pairs, {label} needs a method next_words that takes ""')
@@ -98,6 +100,11 @@ class Pairs:
             return {}
         pairs = pd.concat(rows, ignore_index=True)
         return {"pairs": pairs, "accuracy": accuracy(pairs, self.known)}
+
+
+def _can_judge(model: Any) -> bool:
+    """A baseline that scores itself, knowing the answers, has no surprisal of its own."""
+    return not hasattr(model, "scores_on")
 
 
 def accuracy(pairs: pd.DataFrame, known: Array) -> pd.DataFrame:

@@ -12,9 +12,9 @@ from esnlab.base.corpus import Corpus
 from esnlab.base.predictor import PrefixPredictor
 from esnlab.base.prefixes import PrefixTree
 from esnlab.base.seeds import generator
-from esnlab.experiments.evaluation import score
+from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.replication import experiment_trials, judged
-from esnlab.experiments.results import Result, collect
+from esnlab.experiments.results import Result, collect, point_table
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.papers.frank2006 import language, measures
@@ -74,7 +74,7 @@ def replicate(
     """
     network = network or ESNMLP(sentences=CAP)
     trials = paper_trials(network, seed, repetitions, experiments)
-    result = train_and_test(trials, jobs=jobs, progress="frank2006" if progress else "")
+    result = train_and_test(trials, Workers(jobs, progress=progress))
     result.settings = {
         "paper": "frank2006",
         "seed": seed,
@@ -82,6 +82,10 @@ def replicate(
         "experiments": experiments,
         "network": repr(network),
     }
+    return with_claims(result)
+
+
+def with_claims(result: Result) -> Result:
     return judged(result, measures.PUBLISHED, measures.MEASURES)
 
 
@@ -101,10 +105,10 @@ def task() -> Task:
     return Task(language.training_grammar(), language.tests(), language.true_grammar(), CAP)
 
 
-def train_and_test(trials: Mapping[int, Trial], **running: Any) -> Result:
+def train_and_test(trials: Mapping[int, Trial], workers: Workers = HERE) -> Result:
     """The scores of numbered networks, and the tables that the claims need."""
-    done = dict(run(task(), trials, [GENERALIZATION], Wanted(facts=_facts), **running))
-    result = collect(task(), [*done.items()], [GENERALIZATION], novel_points())
+    done = dict(run(task(), trials, [GENERALIZATION], Wanted(facts=_facts), workers, "frank2006"))
+    result = collect(task(), [*done.items()], [GENERALIZATION], _novel_points())
     result.details = {
         name: pd.concat(
             (done[n].facts[name].assign(repetition=n) for n in trials), ignore_index=True
@@ -114,16 +118,21 @@ def train_and_test(trials: Mapping[int, Trial], **running: Any) -> Result:
     return result
 
 
-def novel_points() -> dict[str, Array]:
+def points() -> pd.DataFrame:
+    """The ``points`` of a result."""
+    return point_table(task(), _novel_points())
+
+
+def _novel_points() -> dict[str, Array]:
     """The points at which the non-generalizing network errs, so that a score is defined."""
     test = language.systematicity()
-    return {test.name: ~np.isnan(test.means(score(test.truth, test, GENERALIZATION)))}
+    return {test.name: ~np.isnan(test.means(test.score(test.truth, GENERALIZATION)))}
 
 
 def _facts(task: Task, trained: dict[str, Any], seed: int) -> dict[str, pd.DataFrame]:
     model, test = trained["esn-mlp"], task.tests["systematicity"]
     p = model.predict_prefixes(test.corpus.tree)
-    words = test.table().assign(score=score(p, test, GENERALIZATION))
+    words = test.table().assign(score=test.score(p, GENERALIZATION))
     words = words.query("position > 0").dropna(subset="score")
     words = words.assign(positive=words["score"] > 0, negative=words["score"] < 0)
     last = model.curve.tail(1)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.experiments.comparison import choose
-from esnlab.experiments.evaluation import best_order, scores
+from esnlab.experiments.evaluation import scores
+from esnlab.experiments.parallel import Workers
 from esnlab.experiments.replication import experiment_trials, judged
 from esnlab.experiments.results import Result, collect
 from esnlab.experiments.runner import Wanted, run
@@ -36,8 +37,8 @@ def replicate(
     task = language.task(*TESTS, drop_seen=True)
     models = choose(["esn", "esn+", "markov"]) | {"laplace": BestMarkov(smoothing=1)}
     trials = experiment_trials(models, seed, repetitions, experiments)
-    label = "frank2008" if progress else ""
-    done = dict(run(task, trials, [COSINE], Wanted(facts=_facts), jobs=jobs, progress=label))
+    workers = Workers(jobs, progress=progress)
+    done = dict(run(task, trials, [COSINE], Wanted(facts=_facts), workers, "frank2008"))
     facts = pd.DataFrame([{"repetition": n} | done[n].facts for n in trials])
     novel = {test: np.stack(facts.pop(test)) for test in TESTS}
     ever_novel = {test: np.logical_or.reduce(novel[test]) for test in TESTS}
@@ -51,17 +52,27 @@ def replicate(
     points = task.tests["generalization"].points
     familiar = [points[~row].assign(repetition=n) for n, row in enumerate(novel["generalization"])]
     result.details = {"repetitions": facts, "familiar": pd.concat(familiar).query("position > 0")}
-    result = judged(result, PUBLISHED, MEASURES)
+    result = with_claims(result)
     smoothed = result.scores["model"] == "laplace"
     result.details["laplace"] = result.scores[smoothed].reset_index(drop=True)
     result.scores = result.scores[~smoothed].reset_index(drop=True)
     return result
 
 
+def with_claims(result: Result) -> Result:
+    return judged(result, PUBLISHED, MEASURES)
+
+
+def seeds_of(experiment: int, seed: int = 0) -> list[int]:
+    """The seeds of the repetitions of one experiment, counted from 0."""
+    trials = experiment_trials({}, seed, REPETITIONS, experiment + 1)
+    return [trial.seed for trial in trials.values()][-REPETITIONS:]
+
+
 def _facts(task: Task, trained: dict[str, Any], seed: int) -> dict[str, Any]:
     """What the claims need to know of a repetition, beside its scores."""
     systematicity = task.tests["systematicity"]
-    orders = best_order(trained["markov"], systematicity)[1][systematicity.weights() > 0]
+    orders = trained["markov"].best_orders(systematicity, COSINE)[1][systematicity.weights() > 0]
     facts = {
         "length": task.sample(seed).lengths.mean() + 1,
         "seen": (~task.unseen("generalization", seed)[1]).sum(),

@@ -10,6 +10,7 @@ from esnlab.base.registry import MODELS
 from esnlab.base.seeds import generator
 from esnlab.checks import as_list, check_choice
 from esnlab.experiments.claims import Claim, judge
+from esnlab.experiments.parallel import Workers
 from esnlab.experiments.replication import experiment_trials
 from esnlab.experiments.runner import Trial, run
 from esnlab.experiments.sweeps import run_grid
@@ -59,8 +60,8 @@ def sweep(
         "input_scale": _in_order("input_scale", input_scales, float),
     }
     task, settings = language.task(test), {"paper": "frank2008", "test": test}
-    running: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
-    return run_grid(task, chosen, grid, COSINE, repetitions, seed, settings, out, **running)
+    workers = Workers(jobs, scheduler, progress)
+    return run_grid(task, chosen, grid, COSINE, repetitions, seed, settings, out, workers)
 
 
 def _in_order(name: str, values: Iterable[Any], kind: type) -> list[Any]:

@@ -1,0 +1,121 @@
+"""Folders of results: one command at a time, and nobody's files are replaced."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from esnlab.checks import InputError, some
+from esnlab.files.text import FilePath
+from esnlab.files.writing import replacing
+
+FORMAT = 1
+LOCK, DRAFTS = ".esnlab-lock", ".esnlab-drafts"
+
+
+@contextmanager
+def claimed(place: FilePath | None) -> Iterator[Path | None]:
+    """Keep other commands out of a folder, if there is one. If it stays empty, it is not kept."""
+    if place is None:
+        yield None
+        return
+    folder = Path(place)
+    line = [folder.resolve(), *folder.resolve().parents]
+    new = [path for path in line if not path.exists()]
+    if not line[len(new)].is_dir() or not os.access(line[len(new)], os.W_OK):
+        raise InputError(f"{line[len(new)]} is not a folder that can be written to")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(line[0] / LOCK, timeout=0, is_singleton=True)  # One holder may claim it again.
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"another command is writing to {folder}; wait, or choose another"
+        ) from None
+    try:
+        shutil.rmtree(folder / DRAFTS, ignore_errors=True)  # What a killed command has left.
+        yield folder
+    finally:
+        shutil.rmtree(folder / DRAFTS, ignore_errors=True)
+        with suppress(OSError):
+            if lock.lock_counter == 1:
+                (folder / LOCK).unlink()
+            for path in new:
+                path.rmdir()
+        lock.release()
+
+
+def write_settings(settings: Mapping[str, Any], folder: Path) -> None:
+    with replacing(folder / "settings.json") as draft:
+        text = json.dumps({"format": FORMAT, **settings}, indent=2, default=lambda n: n.item())
+        draft.write_text(text + "\n")
+
+
+def check_folder(folder: Path, command: str, names: Collection[str]) -> set[str]:
+    """Refuse a place where these files would do harm; give our earlier files there."""
+    writer, ours = _last_written(folder)
+    if writer not in (None, command):
+        what = "a sweep" if writer == "sweep" else f"the results of {writer}"
+        raise InputError(f"{folder} holds {what}; choose another folder")
+    present = [name for name in [*names, "settings.json"] if (folder / name).exists()]
+    if foreign := [name for name in present if name not in ours]:
+        raise InputError(
+            f"{folder} holds {some(foreign)}, which this {command} must not replace; "
+            "choose another folder"
+        )
+    return ours
+
+
+def _hash(path: Path) -> str | None:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+
+
+def _last_written(folder: Path) -> tuple[str | None, set[str]]:
+    """The command that wrote the folder's ``settings.json``, and the files that it wrote."""
+    try:
+        settings = json.loads((folder / "settings.json").read_text(encoding="utf-8-sig"))
+        if settings["format"] != FORMAT or "seed" not in settings:
+            return None, set()
+        if "files" in settings:
+            hashes = settings.get("hashes", {})
+            edited = {name for name in hashes if _hash(folder / name) not in (None, hashes[name])}
+            return settings["command"], {"settings.json", *settings["files"]} - edited
+    except (OSError, ValueError, TypeError, KeyError):
+        return None, set()
+    # Sweeps, and the folders of the first release, name neither their command nor their files.
+    if "grid" in settings:
+        return "sweep", {"settings.json", "fits.jsonl", "sweep.csv"}
+    common = {"settings.json", "scores.csv", "figure1.png"}
+    return ("replicate", common | {"claims.csv"}) if "paper" in settings else ("compare", common)
+
+
+@contextmanager
+def result_folder(
+    folder: Path,
+    command: str,
+    names: Collection[str],
+    settings: Mapping[str, Any],
+    editable: bool = False,
+) -> Iterator[Path]:
+    """A place for drafts of these files. Once all are complete, they replace the last run's.
+
+    People change ``editable`` files, and a changed one is theirs.
+    """
+    with claimed(folder):
+        earlier, drafts = check_folder(folder, command, names), folder / DRAFTS
+        drafts.mkdir()
+        yield drafts
+        if editable:
+            settings = {**settings, "hashes": {file: _hash(drafts / file) for file in names}}
+        write_settings({"seed": None, **settings, "command": command, "files": [*names]}, drafts)
+        for path in folder.iterdir():
+            if path.name in earlier and not (drafts / path.name).exists():
+                path.unlink()
+        for file in ["settings.json", *names]:
+            (drafts / file).replace(folder / file)
