@@ -153,3 +153,10 @@ def test_a_pair_that_differs_only_in_a_mark_gets_a_warning():
     table = pd.DataFrame({"sentence_good": ["The owls' nest."], "sentence_bad": ["The owls nest."]})
     with pytest.warns(UserWarning, match="line 1: the sides differ in marks or capitals only"):
         read_pairs(table, VocabularySpeller([UNKNOWN, "the", "owls", "nest"]))
+
+
+def test_a_word_in_a_row_with_merged_cells_or_a_slip(saved):
+    text = "item,condition,position,word\n1,a,1,owls\n,,2,hoot\n2,a,1,cats\n2,A,2,purr\n"
+    assert lines(saved(text, "s.csv")) == ["owls hoot", "cats purr"]
+    with pytest.warns(UserWarning, match="a sentence has one row: line 4 and 1 more"):
+        lines(saved(text.replace("2,A", "3,a"), "s.csv"))

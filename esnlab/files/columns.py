@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from esnlab.checks import InputError, some, warn
+from esnlab.checks import InputError, some, some_lines, warn
 from esnlab.files.record import Record
 from esnlab.files.tables import Table, column_name
 from esnlab.files.words import Speller
@@ -70,7 +70,8 @@ def _named_columns(table: Table, column: str | None) -> list[int]:
     if column is not None:
         return [find_column(table, column)]
     names = dict(enumerate(map(column_name, table.header)))
-    whole = [n for n in names if names[n] in SENTENCE and _holds_text(_cells(table, n))]
+    named = {n: _cells(table, n) for n in names if names[n] in SENTENCE}
+    whole = [n for n, cells in named.items() if not cells or _holds_text(cells)]  # Not numbers.
     if len(whole) > 1:
         raise _either(table, whole)
     in_cells = [n for n in names if re.fullmatch(_CELL, names[n])]
@@ -134,11 +135,14 @@ def _joined(words: list[Record], name: str) -> list[Record]:
     places = [t for t in places if all(word.columns[t].isdecimal() for word in words)]
     groups = [words[:1]]
     for last, word in pairwise(words):
-        new_item = any(word.columns[t] != last.columns[t] for t in items)
+        # A spreadsheet may name an item in its first row only.
+        new_item = any(word.columns[t] not in ("", last.columns[t]) for t in items)
         restarts = any(int(word.columns[t]) < int(last.columns[t]) for t in places)
-        if new_item or restarts or word.label != last.label:
+        if new_item or restarts or (not places and word.label not in ("", last.label)):
             groups.append([])
         groups[-1].append(word)
+    if alone := [group[0].line for group in groups if len(group) == 1 and groups[1:]]:
+        warn(name, f"by the items and positions, a sentence has one row: {some_lines(alone)}")
     if not items + places or max(map(len, groups)) > STORY:
         warn(name, "no column numbers the sentences, so they end at each . ? or !")
         groups = [sentence for group in groups for sentence in _at_final_marks(group)]
