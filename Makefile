@@ -51,4 +51,5 @@ pins:
 .venv/test-ready: .venv/book-ready .ci/requirements.txt
 	$(BIN)/python -m pip install --quiet -r .ci/requirements.txt
 	$(BIN)/python -m pip install --quiet $(TORCH)
+	$(BIN)/python -m pip install --quiet minicons==0.3.39 transformers==5.27.1
 	touch $@

@@ -170,6 +170,7 @@ PARTS: dict[str, Callable[..., None]] = {
 } | {
     "grammars": lambda: import_module("benchmarks.grammars").main(),
     "text": lambda *folder: import_module("benchmarks.text").main(*folder),
+    "score": lambda: import_module("benchmarks.text").scoring(),
 }
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.measuring import in_own_process
 from esnbook.studies.childes import in_folder
-from esnlab import ESNLM, LSTM, KneserNey, compare, read_treebank
+from esnlab import ESNLM, LSTM, KneserNey, compare, read_treebank, save_model, train
 
 warnings.filterwarnings("ignore", ".*also occur in training")
 
@@ -57,6 +57,22 @@ def growth() -> None:
                     setup="from esnlab import ESNLM, KneserNey, compare",
                 )
                 print(f"{model}, {words:,} words: {seconds:.0f} s, {peak:.0f} MB", flush=True)
+
+
+def scoring() -> None:
+    """``esnlab score`` as a whole, with a saved model of the smaller text."""
+    with tempfile.TemporaryDirectory() as folder:
+        text, model = Path(folder, "text.txt"), Path(folder, "model.npz")
+        for settings in (KneserNey(), ESNLM(passes=1)):
+            write_text(text, SIZES[0], seed=0)
+            save_model(train(settings, text), model)
+            for tokens in (100_000, 1_000_000):
+                write_text(text, tokens, seed=1)
+                command = ["score", str(model), str(text), "--out", f"{folder}/out"]
+                setup = "from esnlab.presentation.cli import main"
+                seconds, peak = in_own_process(f"assert not main({command})", setup)
+                name = type(settings).__name__
+                print(f"{name}, {tokens:,} tokens: {seconds:.1f} s, {peak:.0f} MB", flush=True)
 
 
 def side_by_side(folder: Path) -> None:

@@ -11,5 +11,7 @@ True
 
 import lazy_loader
 
+__version__ = "0.2.0"
+
 # A name is imported at its first use, so that a command loads only what it needs.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

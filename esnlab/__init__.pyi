@@ -13,7 +13,10 @@ from .beyond.pytorch.models import Transformer as Transformer
 from .beyond.srn.network import SRN as SRN
 from .beyond.text.esn_lm import ESNLM as ESNLM
 from .beyond.text.kneser_ney import KneserNey as KneserNey
+from .beyond.text.pretrained import Pretrained as Pretrained
 from .beyond.text.softmax import Softmax as Softmax
+from .beyond.text.stimuli import score as score
+from .beyond.text.task import train as train
 from .beyond.text.treebank import read_treebank as read_treebank
 from .beyond.text.treebank import split_treebank as split_treebank
 from .checks import InputError as InputError
@@ -46,3 +49,5 @@ from .scoring import Markov as Markov
 from .scoring import Metric as Metric
 from .scoring import cosine as cosine
 from .scoring import gain as gain
+
+__version__: str

@@ -256,17 +256,15 @@ def test_nltk_grammars_and_named_languages(cli):
 def test_a_command_replaces_its_own_files_and_no_others(cli, files, tmp_path, root):
     out, quick = tmp_path / "out", ["--models", "uniform"]
     assert cli(*files(), *quick, "--words")[0] == cli(*files(), *quick, "--seed", 1)[0] == 0
-    assert sorted(path.name for path in out.iterdir()) == [
-        "figure1.png",
-        "scores.csv",
-        "settings.json",
-    ]
+    listed = json.loads((out / "settings.json").read_text())["files"]
+    assert {path.name for path in out.iterdir()} == {*listed, "settings.json"}
+    assert {"scores.csv", "figure1.png", "words.csv"} - set(listed) == {"words.csv"}
     (out / "words.csv").write_text("mine")
     assert cli(*files(), *quick)[0] == 0
     code, _, err = cli(*files(), *quick, "--words")
     assert (code, "holds 'words.csv'" in err, (out / "words.csv").read_text()) == (2, True, "mine")
     (out / "settings.json").unlink()
-    assert "holds 'figure1.png', 'scores.csv'" in cli(*files(), *quick)[2]
+    assert "holds 'figure1.png', 'figure1.svg'" in cli(*files(), *quick)[2]
     for released, code in {"frank2008": 2, "sweep": 2, "compare": 0}.items():
         folder = shutil.copytree(root / "tests/data/format-1" / released, tmp_path / released)
         assert cli(*files(), *quick, "--out", folder)[0] == code

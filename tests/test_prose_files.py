@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esnlab import InputError, Task
-from esnlab.beyond.text.pairs import read_pairs
+from esnlab.beyond.text.pairs import Pairs, read_pairs
 from esnlab.beyond.text.task import read_test, read_text
-from esnlab.files.words import PLAIN, UNKNOWN, VocabularySpeller
+from esnlab.files.words import UNKNOWN
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -139,20 +139,26 @@ def test_a_treebank_loses_only_its_punctuation(saved):
 
 def test_pairs_may_be_a_json_list(saved):
     text = json.dumps([{"sentence_good": "owls hoot", "sentence_bad": "owls hoots"}])
-    assert read_pairs(saved(text, "p.json"), PLAIN) == ([["owls", "hoot"]], [["owls", "hoots"]])
+    assert [pair.sides for pair in read_pairs(saved(text, "p.json"))] == [
+        ["owls hoot", "owls hoots"]
+    ]
 
 
 def test_pairs_are_spelled_as_a_test_is():
     task = Task.read(train=["die Buße wirkt", "die Busse fahren"], test=["Die Buße wirkt"])
     table = pd.DataFrame({"sentence_good": ["Die Buße wirkt"], "sentence_bad": ["Die Busse wirkt"]})
-    good, bad = read_pairs(table, VocabularySpeller(task.vocabulary))
-    assert (tuple(good[0]), bad[0][1]) == (*task.tests["test"].corpus, "busse")
+    good, bad = Pairs.read(table, task.vocabulary, {}).sentences.corpus
+    assert (good, bad[1]) == (*task.tests["test"].corpus, "busse")
 
 
 def test_a_pair_that_differs_only_in_a_mark_gets_a_warning():
     table = pd.DataFrame({"sentence_good": ["The owls' nest."], "sentence_bad": ["The owls nest."]})
     with pytest.warns(UserWarning, match="line 1: the sides differ in marks or capitals only"):
-        read_pairs(table, VocabularySpeller([UNKNOWN, "the", "owls", "nest"]))
+        Pairs.read(table, ("[end]", UNKNOWN, "nest", "owls", "the"), {})
+
+
+def test_words_in_cells_follow_their_numbers(saved):
+    assert lines(saved("w10,w2,w1\nhoot,owls,old", "s.csv")) == ["old owls hoot"]
 
 
 def test_a_word_in_a_row_with_merged_cells_or_a_slip(saved):

@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esnlab import Corpus, Grammar, InputError, Markov, Task
+from esnlab import Corpus, Grammar, InputError, Markov, Task, score, train
 from esnlab.base.corpus import UNKNOWN
 from esnlab.beyond.text import pairs
 from esnlab.beyond.text.task import read_test, read_text
 from esnlab.checks import LIMITS
 from esnlab.files.text import Document
-from esnlab.files.words import PLAIN, VocabularySpeller, plain_words
+from esnlab.files.words import VocabularySpeller, plain_words
 from esnlab.grammar import sentences
 from esnlab.grammar.sentences import read_prefix
 
@@ -36,8 +36,9 @@ def read_tests(source, truth=None):
     return sentences.read_tests(source, truth) if truth else read_test(source, set())
 
 
-def read_pairs(source, vocabulary=None):
-    return pairs.read_pairs(source, VocabularySpeller(vocabulary) if vocabulary else PLAIN)
+def read_pairs(source, vocabulary=(UNKNOWN,)):
+    speller, found = VocabularySpeller(vocabulary), pairs.read_pairs(source)
+    return tuple([speller.words(pair.sides[side]) for pair in found] for side in (0, 1))
 
 
 def filled(template):
@@ -388,6 +389,7 @@ def test_plain_text_stays_the_same_when_read_again(text):
     assert plain_words(" ".join(words)) == words
 
 
+KNOWS_LITTLE = train("kn", TEXT.splitlines())
 PIECES = [*"NVx'\"{}[]#\\\n\t :;.,01-\x00é", "ven", "[end]", "sentence", "NA", "</s>", "\n1\t"]
 TOKEN_LINES = "1\tniños\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tven\t_\tVERB\t_\t_\t0\troot\t_\t_\n"
 
@@ -403,11 +405,16 @@ def damaged(draw):
     return draw(st.sampled_from([text.encode()] * 9 + [draw(st.binary(max_size=30))]))
 
 
+def scored(path):
+    table, *_ = score(KNOWS_LITTLE, path).values()
+    return table["file"], table["line"]
+
+
 @settings(max_examples=300)
 @given(damaged(), st.sampled_from(["s.txt", "s.txt", "s.csv", "s.csv", "s.cha", "s.xlsx"]))
 def test_any_file_gives_sentences_or_our_error(saved, data, name):
     path = saved(data, name)
-    for read in (lambda path: read_tests(path, TRUTH), read_tests, read_pairs):
+    for read in (lambda path: read_tests(path, TRUTH), read_tests, scored):
         try:
             with warnings.catch_warnings(action="ignore"):
                 first, second, *_ = read(path)

@@ -25,6 +25,7 @@ KINDS = {
 _MODULES = KINDS | {
     "BestMarkov": "scoring.markov",
     "Softmax": "beyond.text.softmax",
+    "Pretrained": "beyond.text.pretrained",
     "Pairs": "beyond.text.pairs",
     "read_text": "beyond.text.task",
     "text_task": "beyond.text.task",

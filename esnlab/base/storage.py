@@ -1,5 +1,6 @@
 """Trained models as files: a NumPy archive of weights with a JSON header, and no pickle."""
 
+import hashlib
 import json
 import zipfile
 import zlib
@@ -14,6 +15,7 @@ from esnlab.base.corpus import make_vocabulary
 from esnlab.base.model import Model
 from esnlab.base.registry import KINDS, find
 from esnlab.checks import InputError, check_choice
+from esnlab.files.text import record
 from esnlab.files.writing import replacing
 
 FORMAT = 2
@@ -41,6 +43,8 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
 def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
     """Load a saved model. Nothing in the file is run, so a ``TorchModel`` needs its ``build``."""
     try:
+        with Path(path).open("rb") as file:
+            record(path, hashlib.file_digest(file, "sha256"))
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST:
                 raise InputError("it is too large for a model")

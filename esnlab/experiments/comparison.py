@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import UNKNOWN
@@ -15,13 +16,16 @@ from esnlab.base.predictor import Predictor
 from esnlab.base.registry import MODELS, find
 from esnlab.base.seeds import repetition_seeds
 from esnlab.checks import InputError, as_list, check_choice, check_count, some
+from esnlab.experiments import breakdown
+from esnlab.experiments.collecting import collect
 from esnlab.experiments.evaluation import check_work
 from esnlab.experiments.parallel import Workers
-from esnlab.experiments.results import Result, collect
+from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Outcome, Trial, Wanted, run
 from esnlab.experiments.task import WITH_A_GRAMMAR, Source, Task
 from esnlab.experiments.tuning import tuned
-from esnlab.files.text import FilePath
+from esnlab.experiments.user_models import is_scorer
+from esnlab.files.text import FilePath, recording
 from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
@@ -55,7 +59,8 @@ def compare(
 
     ``train`` is a grammar, from which each repetition draws ``sentences`` sentences (5,000 unless
     told), or else sentences, of which it takes the first so many (all unless told). ``test`` holds
-    lines like ``"LABEL: N_male see N_fem"``, or maps names to such tests. A string is a path.
+    lines like ``"LABEL: N_male see N_fem"``, or maps names to such tests. A string is a path,
+    and a list of ``Path`` objects is several files.
     A ``language`` (a name, a folder or a :class:`Language`) stands for all three, and so does a
     :class:`Task` given first. ``drop_seen`` leaves out test sentences met in training.
 
@@ -65,6 +70,7 @@ def compare(
     ``models`` lists names, or maps labels to names and predictors. A predictor that has
     ``fit(sentences, seed)`` is copied and trained in each repetition, unless it is one of this
     library's models and is trained already. ``units`` resizes the networks that are given by name.
+    A scorer as in :func:`score`, such as ``"hf:NAME"``, takes part if the one metric is surprisal.
 
     ``tune`` lets each model try that many settings, from its ``SEARCH``. They are judged on new
     sentences of the training language, or with ``tune_on="test"`` on the test, as in the paper.
@@ -90,7 +96,9 @@ def compare(
     chosen = choose(usual.models if models is PAPER_MODELS else models, units, usual.baseline)
     measures = measures or choose_metrics(usual.metric)
     check_work(task, chosen, measures, seeds[0])
-    minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary, chosen)
+    task = _fair_to_scorers(task, chosen)
+    with recording() as pair_files:
+        minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary, chosen)
     novel = _survey(task, seeds)
 
     settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions, "sentences": sentences}
@@ -99,10 +107,10 @@ def compare(
         chosen, details["tuning"], settings["tuning"] = tuned(
             task, chosen, measures[0], tune, tune_on, seed, ["units"] if units else [], workers
         )
-    wanted = Wanted(words, keep, minimal.totals if minimal else None)
-    outcomes = _outcomes(task, chosen, measures, seeds, wanted, workers)
+    wanted = Wanted(words, keep, minimal.totals if minimal else None, scores=True)
+    outcomes, finer = _outcomes(task, chosen, measures, seeds, wanted, workers)
     result = _checked(collect(task, outcomes, measures, novel), task, outcomes)
-    result.details |= details | (minimal.tables(outcomes) if minimal else {})
+    result.details |= details | finer | (minimal.tables(outcomes) if minimal else {})
     if task.is_text:
         settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
     result.settings = settings | {
@@ -110,6 +118,7 @@ def compare(
         "baseline": usual.baseline,
         "metrics": [metric.name for metric in measures],
         "models": {label: repr(model) for label, model in chosen.items()},
+        "inputs": task.inputs | pair_files,
     }
     return result
 
@@ -122,6 +131,15 @@ def _task(truth: Any, **parts: Any) -> Task:
     return truth
 
 
+def _fair_to_scorers(task: Task, models: Mapping[str, Any]) -> Task:
+    """A scorer pays in full for a rare word, and nothing for ``[end]``. So neither counts."""
+    if not (scorers := [label for label, model in models.items() if is_scorer(model)]):
+        return task
+    message = f"beside {some(scorers)}, no model is scored on unknown words or on [end]"
+    warnings.warn(message, stacklevel=3)
+    return replace(task, tests={name: t.with_known_words_only() for name, t in task.tests.items()})
+
+
 def _outcomes(
     task: Task,
     models: Mapping[str, Any],
@@ -129,15 +147,24 @@ def _outcomes(
     seeds: Sequence[int],
     wanted: Wanted,
     workers: Workers,
-) -> list[tuple[int, Outcome]]:
-    """Each model's outcome in each repetition, with the repetition's number."""
+) -> tuple[list[tuple[int, Outcome]], dict[str, pd.DataFrame]]:
+    """Each model's outcome in each numbered repetition, and the tables of ``breakdown``."""
     trials = {
         (n, label): Trial({label: model}, seed)
         for n, seed in enumerate(seeds)
         for label, model in models.items()
     }
-    done = dict(run(task, trials, metrics, wanted, workers, "compare"))
-    return [(n, done[n, label]) for n, label in trials]
+    done, new_words, finer = {}, {}, {}
+    for (n, label), outcome in run(task, trials, metrics, wanted, workers, "compare"):
+        done[n, label], new_words[n, label] = outcome, breakdown.at_new_words(task, outcome.scores)
+        if n:  # They take much memory, and one repetition will do for the items.
+            outcome.scores = {}
+    if rows := [table.assign(repetition=key[0]) for key in trials for table in new_words[key]]:
+        finer["new_word_scores"] = pd.concat(rows, ignore_index=True)
+    if not isinstance(task.training, Grammar):  # On the same sentences, repetitions may be alike.
+        first = {key: own for label in models for key, own in done[0, label].scores.items()}
+        finer["item_scores"] = breakdown.by_item(task, first, metrics)
+    return [(n, done[n, label]) for n, label in trials], finer
 
 
 def _checked(result: Result, task: Task, outcomes: Sequence[tuple[int, Outcome]]) -> Result:
@@ -167,11 +194,13 @@ def choose(models: Models, units: int | None = None, baseline: str | None = None
     if baseline:
         chosen.setdefault(baseline, baseline)
     for label, model in chosen.items():
-        if isinstance(model, str):
+        if isinstance(model, str) and model.startswith("hf:"):
+            chosen[label] = find("Pretrained")(model.removeprefix("hf:"))
+        elif isinstance(model, str):
             check_choice("model", model, MODELS)
             resize = {"units": units} if units and hasattr(MODELS[model], "units") else {}
             chosen[label] = replace(MODELS[model], **resize)
-        elif isinstance(model, type) or not (hasattr(model, "predict") or hasattr(model, "fit")):
+        elif isinstance(model, type) or not {"predict", "fit", "surprisal"} & {*dir(model)}:
             raise InputError(
                 f"the model {label!r} must be a name or an object with a predict method"
             )

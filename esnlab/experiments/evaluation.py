@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
@@ -12,7 +13,13 @@ from esnlab.base.predictor import Predictor
 from esnlab.checks import InputError, as_list, check_limit
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
-from esnlab.experiments.user_models import forecasts, is_ours, needs_training
+from esnlab.experiments.user_models import (
+    forecasts,
+    is_ours,
+    is_scorer,
+    needs_training,
+    word_surprisals,
+)
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
 
@@ -33,12 +40,16 @@ def evaluate(model: Predictor, test: TestSet, metrics: Metrics = "cosine") -> pd
 def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Array]:
     """By metric, a score for each forecast."""
     if _needs_no_table(model, test.corpus.vocabulary, metrics):
-        bits = model.surprisal(test.corpus).to_numpy()
+        if is_scorer(model):  # It says nothing of [end].
+            ends = test.corpus.starts + test.corpus.lengths
+            bits = np.insert(word_surprisals(model, test.written), ends, np.nan)
+        else:
+            bits = model.surprisal(test.corpus).to_numpy()
         return {metric.name: bits for metric in metrics}
     _check_table(model, test, metrics)
     if hasattr(model, "scores_on"):
         return {metric.name: model.scores_on(test, metric) for metric in metrics}
-    p = forecasts(model, test)
+    p = forecasts(model, test.corpus)
     return {metric.name: test.score(p, metric) for metric in metrics}
 
 
@@ -59,7 +70,10 @@ def check_work(task: Task, models: Mapping[str, Any], metrics: Sequence[Metric],
 
 
 def _needs_no_table(model: Any, vocabulary: tuple[str, ...], metrics: Sequence[Metric]) -> bool:
-    return is_ours(model, vocabulary) and all(metric.is_surprisal for metric in metrics)
+    only_surprisal = all(metric.is_surprisal for metric in metrics)
+    if is_scorer(model) and not only_surprisal:
+        raise InputError(f"{type(model).__name__} gives surprisal only; make that the one metric")
+    return only_surprisal and (is_scorer(model) or is_ours(model, vocabulary))
 
 
 def _check_table(model: Any, test: TestSet, metrics: Sequence[Metric], who: str = "") -> None:

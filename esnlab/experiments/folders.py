@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from esnlab import __version__
 from esnlab.checks import InputError, some
 from esnlab.files.text import FilePath
 from esnlab.files.writing import replacing
@@ -113,7 +114,8 @@ def result_folder(
         yield drafts
         if editable:
             settings = {**settings, "hashes": {file: _hash(drafts / file) for file in names}}
-        write_settings({"seed": None, **settings, "command": command, "files": [*names]}, drafts)
+        written = {"command": command, "files": [*names], "version": __version__}
+        write_settings({"seed": None, **settings, **written}, drafts)
         for path in folder.iterdir():
             if path.name in earlier and not (drafts / path.name).exists():
                 path.unlink()

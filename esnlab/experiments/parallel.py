@@ -11,11 +11,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from esnlab.base.progress import showing
 from esnlab.base.threads import one_thread
 from esnlab.checks import InputError, check_count
 
@@ -41,12 +43,13 @@ class Workers:
         self, function: Callable[..., _Result], tasks: Iterable[_Task], count: int, label: str = ""
     ) -> Iterator[_Result]:
         """Yield ``function(*task)`` for ``count`` tasks as they finish. ``label`` names the bar."""
+        function = partial(_on_one_thread, function, self.progress)
         with ExitStack() as stack:
             if self.scheduler and count:
                 client = stack.enter_context(_dask_client(self.scheduler))
                 results = _on_cluster(function, tasks, client, self.scheduler)
             elif self.jobs == 1 or count <= 1:
-                results = (_on_one_thread(function, task) for task in tasks)
+                results = (function(task) for task in tasks)
             else:
                 results = _in_processes(function, tasks, count, self.jobs)
             stack.enter_context(closing(results))
@@ -56,8 +59,8 @@ class Workers:
 HERE = Workers()  # This process alone, in silence.
 
 
-def _on_one_thread(function: Callable[..., _Result], task: _Task) -> _Result:
-    with one_thread():
+def _on_one_thread(function: Callable[..., _Result], progress: bool, task: _Task) -> _Result:
+    with one_thread(), showing(progress):
         return function(*task)
 
 
@@ -73,7 +76,7 @@ def _in_processes(
         initializer=_start_worker,
         initargs=(os.getpid(),),
     )
-    return pool(joblib.delayed(_on_one_thread)(function, task) for task in tasks)
+    return pool(joblib.delayed(function)(task) for task in tasks)
 
 
 def _start_worker(parent: int) -> None:
@@ -121,7 +124,7 @@ def _on_cluster(
 
     def submit(count: int) -> None:
         for task in islice(waiting, count):
-            running.add(client.submit(_on_one_thread, function, task, pure=False))
+            running.add(client.submit(function, task, pure=False))
 
     try:
         threads = sum(client.nthreads().values())

@@ -35,6 +35,7 @@ class Wanted(NamedTuple):
     words: bool = False
     models: bool = False
     facts: Callable[[Task, dict[str, Any], int], Any] | None = None
+    scores: bool = False  # Each forecast's, with NaN where it does not count.
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Outcome:
     means: dict[tuple[str, str], dict[str, Array]] = field(default_factory=dict)
     infinite: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)
     words: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
+    scores: dict[tuple[str, str], dict[str, Array]] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     models: dict[str, Any] = field(default_factory=dict)
     facts: Any = None
@@ -71,6 +73,9 @@ def run_trial(task: Task, trial: Trial, metrics: Sequence[Metric], wanted: Wante
             found = scores(trained[label], test, metrics)
             outcome.means[label, name] = {m: test.means(s, counted) for m, s in found.items()}
             outcome.infinite[label, name] = {m: np.isinf(s).mean() for m, s in found.items()}
+            if wanted.scores:
+                own = {m: np.where(test.used(s, counted), s, np.nan) for m, s in found.items()}
+                outcome.scores[label, name] = own
             if wanted.words:
                 words = test.table().assign(**found)
                 outcome.words[label, name] = words if counted is None else words[counted]

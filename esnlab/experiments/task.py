@@ -12,7 +12,7 @@ from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.registry import find
 from esnlab.checks import InputError, check_count, some
 from esnlab.experiments.testset import TestSet
-from esnlab.files.text import Document, FilePath, opened
+from esnlab.files.text import Document, FilePath, each_source, recording
 from esnlab.grammar.languages import Language
 from esnlab.grammar.notation import looks_like_rules
 from esnlab.grammar.pcfg import Grammar
@@ -47,6 +47,10 @@ class Task:
     truth: Grammar | None = None
     sentences: int = SENTENCES
     drop_seen: bool = False
+    # The SHA-256 of each file that was read.
+    inputs: dict[str, str] = field(default_factory=dict, kw_only=True, repr=False)
+    # For each test of a text, the sentences that training lacks as they were written.
+    new_sentences: dict[str, Array] = field(default_factory=dict, kw_only=True, repr=False)
     # The latest sample, with what has been worked out about it: trials on one sample come in runs.
     _latest: tuple[int, Corpus, dict[str, Any]] | None = field(default=None, init=False, repr=False)
 
@@ -65,18 +69,26 @@ class Task:
         """Make a task from the arguments of :func:`compare`, which mean the same here."""
         if sentences is not None:
             check_count("sentences", sentences)
-        if language is not None:
-            truth, train, test = _from_language(language, truth, train, test)
+        with recording() as inputs:
+            if language is not None:
+                truth, train, test = _from_language(language, truth, train, test)
+            task = cls._read(truth, train, test, sentences, min_count)
+        return replace(task, drop_seen=drop_seen, inputs=inputs)
+
+    @classmethod
+    def _read(
+        cls, truth: Any, train: Any, test: Any, sentences: int | None, min_count: int | None
+    ) -> "Task":
         if train is None or test is None:
             raise InputError("give a language, or else something to train on and a test")
         if not isinstance(test, Mapping):
             test = {Path(test).stem if isinstance(test, str | PathLike) else "test": test}
         if not test:
             raise InputError("there are no tests")
-        train, test = opened(train), {name: opened(source) for name, source in test.items()}
+        train, test = _opened(train), {name: _opened(source) for name, source in test.items()}
         if truth is None:
             corpus = _all_there(find("read_text")(train, sentences), sentences)
-            return replace(find("text_task")(corpus, test, min_count), drop_seen=drop_seen)
+            return find("text_task")(corpus, test, min_count)
         if min_count is not None:
             raise InputError("min-count is for a text; a true grammar has its own vocabulary")
         truth = Grammar.of(truth)
@@ -85,7 +97,7 @@ class Task:
             raise InputError(f"the true grammar lacks these training words: {some(extra)}")
         tests = {name: TestSet.read(name, source, truth, grammar) for name, source in test.items()}
         training = grammar or _all_there(read_training(train, truth, sentences), sentences)
-        return cls(training, tests, truth, sentences or SENTENCES, drop_seen)
+        return cls(training, tests, truth, sentences or SENTENCES)
 
     @property
     def is_text(self) -> bool:
@@ -120,7 +132,8 @@ class Task:
         """Which test words end a prefix that the sample lacks, and which sentences it lacks."""
         corpus, known = self._sample(seed)
         if test not in known:
-            known[test] = corpus.lacks(self.tests[test].corpus)
+            words, sentences = corpus.lacks(self.tests[test].corpus)
+            known[test] = words, self.new_sentences.get(test, sentences)
         return known[test]
 
     def counted(self, test: str, seed: int) -> Array | None:
@@ -145,13 +158,21 @@ def _from_language(language: Any, truth: Any, train: Any, test: Any) -> tuple[An
     return language.truth, train, language.test if test is None else test
 
 
+def _opened(source: Any) -> Any:
+    sources = each_source(source)
+    return sources if sources[1:] else sources[0]
+
+
 def _as_grammar(train: Any, words: tuple[str, ...]) -> Grammar | None:
     """The grammar that ``train`` is or holds; None if it stands for sentences."""
     if isinstance(train, Grammar) or hasattr(train, "productions"):
         return Grammar.of(train)
-    is_text = isinstance(train, Document) and not train.is_workbook
-    if is_text and looks_like_rules(train.text, words, train.name):
-        return Grammar(train.text, train.name)
+    for file in train if isinstance(train, list) else [train]:
+        is_text = isinstance(file, Document) and not file.is_workbook
+        if is_text and looks_like_rules(file.text, words, file.name):
+            if file is not train:
+                raise InputError(f"{file.name}: a training grammar must be the only training file")
+            return Grammar(file.text, file.name)
     return None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import Corpus, Sentences
+from esnlab.base.corpus import END, UNKNOWN, Corpus, Sentences
 from esnlab.base.predictor import forecast_places
 from esnlab.checks import InputError, as_list, check_limit
 from esnlab.files.text import FilePath
@@ -26,6 +26,9 @@ class TestSet:
 
     A model makes a forecast before each word and each ``[end]``. Its *position* is the number of
     words read by then, and a *point* is a position in a type. Scores are averaged by point.
+
+    ``written`` has the words of a text before rare ones became one. With ``known_only``, the
+    forecasts of such words and of ``[end]`` do not count.
     """
 
     __test__ = False  # Tells pytest that this is none of its tests.
@@ -37,9 +40,14 @@ class TestSet:
         types: Sequence[str],
         grammar: Grammar | None = None,
         training: Grammar | None = None,
+        written: Corpus | None = None,
+        known_only: bool = False,
     ) -> None:
         self.name, self.corpus, self.types = name, corpus, np.asarray(types)
         self.grammar, self.training = grammar, training
+        self.written, self.known_only = corpus if written is None else written, known_only
+        left_out = [n for n, word in enumerate(corpus.vocabulary) if word in (END, UNKNOWN)]
+        self.scored = ~np.isin(corpus.stream, left_out if known_only else [])
         self.item, self.position, self.node = forecast_places(corpus)
         codes, labels = pd.factorize(self.types)
         key = codes[self.item] * (corpus.lengths.max() + 1) + self.position
@@ -66,8 +74,15 @@ class TestSet:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker gets the sentences alone, and works out the rest once.
-        corpus = Corpus.from_ids(self.corpus.ids, self.corpus.lengths, self.corpus.vocabulary)
-        return TestSet, (self.name, corpus, self.types, self.grammar, self.training)
+        corpus, written = (
+            Corpus.from_ids(c.ids, c.lengths, c.vocabulary) for c in (self.corpus, self.written)
+        )
+        grammars = self.grammar, self.training
+        return TestSet, (self.name, corpus, self.types, *grammars, written, self.known_only)
+
+    def with_known_words_only(self) -> "TestSet":
+        grammars = self.grammar, self.training
+        return TestSet(self.name, self.corpus, list(self.types), *grammars, self.written, True)
 
     def __repr__(self) -> str:
         return f"<TestSet {self.name!r} of {len(self.corpus):,} sentences>"
@@ -84,9 +99,20 @@ class TestSet:
     @cached_property
     def withheld(self) -> Array:
         """After each distinct prefix, the words that are true but that training never allows."""
-        learner = PerfectLearner(self._grammar(), self._training())
-        learned = learner.predict_prefixes(self.corpus.tree)
-        return (self.truth > 0) & (learned == 0) & learned.any(axis=1, keepdims=True)
+        return (self.truth > 0) & (self._learned == 0) & self._learned.any(axis=1, keepdims=True)
+
+    @cached_property
+    def _learned(self) -> Array:
+        return PerfectLearner(self._grammar(), self._training()).predict_prefixes(self.corpus.tree)
+
+    @cached_property
+    def new_words(self) -> Array:
+        """Which forecasts are of a word that training withholds from its role."""
+        if self.grammar is None or self.training is None:
+            return np.zeros(len(self.node), dtype=bool)
+        # The word that opens too deep a clause is withheld too, but no learner reads on from it.
+        reads_on = np.roll(self._learned.sum(axis=1)[self.node] > 0, -1) & (self.corpus.stream != 0)
+        return self.withheld[self.node, self.corpus.stream] & reads_on
 
     @cached_property
     def baseline(self) -> Array:
@@ -119,9 +145,12 @@ class TestSet:
             raise InputError(f"the metric {metric.name!r} must give one number for each row of p")
         return np.where(unanswered[self.node], np.nan, values[back])
 
+    def used(self, scores: Array, counted: Array | None) -> Array:
+        return ~np.isnan(scores) & self.scored & (True if counted is None else counted)
+
     def means(self, scores: Array, counted: Array | None = None) -> Array:
         """The mean at each point of a score for each forecast; NaN where there is none."""
-        used = ~np.isnan(scores) if counted is None else ~np.isnan(scores) & counted
+        used = self.used(scores, counted)
         with np.errstate(invalid="ignore"):
             totals = np.bincount(self.point, np.where(used, scores, 0))
             return totals / np.bincount(self.point, used)
@@ -133,7 +162,7 @@ class TestSet:
         grammar each point does, as in the papers, from the metric's first position on.
         """
         if self.is_text:
-            return np.bincount(self.point)
+            return np.bincount(self.point, self.scored).astype(int)
         first = min((metric.first_position for metric in metrics), default=1)
         return (self.points["position"].to_numpy() >= first) * 1
 

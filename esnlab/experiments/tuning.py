@@ -56,7 +56,9 @@ def blind(task: Task, seed: int) -> Task:
     else:
         fresh = task.sample(int(rng.integers(2**32)))[:FRESH_SENTENCES]
     test = TestSet("tuning", fresh, ["all"] * len(fresh))
-    return replace(task, training=training, tests={test.name: test}, drop_seen=False)
+    return replace(
+        task, training=training, tests={test.name: test}, drop_seen=False, new_sentences={}
+    )
 
 
 def tuned(

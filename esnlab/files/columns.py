@@ -13,14 +13,16 @@ WORD = ("word", "token")
 TITLES = (*SENTENCE, *WORD, "w1", "w_1", "word1", "word_1", "r1", "region1", "region_1")
 _TYPE = ("type", "label", "condition", "sentence_type")
 _UNNAMED = ("0", "x", "v1")  # What pandas and R call a column that has no name.
-_CELL = r"(w|word|r|region)_?\d+"
+_CELL = r"(?:w|word|r|region)_?(\d{1,9})"
 _NUMBER = "_?(id|no|nr|num|number|index)"
 _OF_SENTENCE = rf"(item|sent|sentence|trial|story|text|list|subj|subject|participant)({_NUMBER})?"
 _OF_WORD = rf"(word_?)?position|zone|region|(word|token){_NUMBER}"
 STORY = 200  # An item of more words than this is taken to hold several sentences.
 
 
-def table_records(table: Table, speller: Speller, test: bool, column: str | None) -> list[Record]:
+def table_records(
+    table: Table, speller: Speller, test: bool, column: str | None = None
+) -> list[Record]:
     """``column`` names the column of sentences, if the user has."""
     if not table.rows:
         return []
@@ -28,7 +30,6 @@ def table_records(table: Table, speller: Speller, test: bool, column: str | None
     if not chosen:
         table, chosen = _unnamed_columns(table, speller)
     names = [column_name(title) for title in table.header]
-    titles = [t if t not in table.header[:n] else f"{t}.{n}" for n, t in enumerate(table.header)]
     label, records = _type_column(table, chosen, test), []
     for number, cells in table.rows:
         where, beyond = f"{table.name}, line {number}", cells[len(names) :]
@@ -41,7 +42,7 @@ def table_records(table: Table, speller: Speller, test: bool, column: str | None
             found.pop()
         if found:
             kind = "" if label is None else cells[label].rstrip(":")
-            records.append(Record(number, " ".join(found), kind, dict(zip(titles, cells))))
+            records.append(Record(number, " ".join(found), kind, table.named(cells)))
         elif any(re.search(r"[^\W\d]", cell) and cell != "NA" for cell in cells):
             raise InputError(f"{where}: the row has no sentence")
     return _joined(records, table.name) if names[chosen[0]] in WORD else records
@@ -74,7 +75,8 @@ def _named_columns(table: Table, column: str | None) -> list[int]:
     whole = [n for n, cells in named.items() if not cells or _holds_text(cells)]  # Not numbers.
     if len(whole) > 1:
         raise _either(table, whole)
-    in_cells = [n for n in names if re.fullmatch(_CELL, names[n])]
+    numbers = {n: int(cell[1]) for n in names if (cell := re.fullmatch(_CELL, names[n]))}
+    in_cells = sorted(numbers, key=numbers.__getitem__)
     return whole or in_cells or [n for n in names if names[n] in WORD][:1]
 
 

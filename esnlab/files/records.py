@@ -20,29 +20,16 @@ def name_of(source: Any, default: str = "sentences") -> str:
     return source.name if isinstance(source, Document) else default
 
 
-def read_records(
-    source: Any, name: str, speller: Speller, test: bool = False, column: str | None = None
-) -> Iterator[Record]:
+def read_records(source: Any, name: str, speller: Speller, test: bool = False) -> list[Record]:
     """The records of a ``Document``, a DataFrame, a Series or a list of lines."""
-    found = _by_kind(source, name, [column] if column else TITLES, speller)
-    if isinstance(found, tables.Table):
-        return iter(table_records(found, speller, test, column))
-    if column:
-        raise InputError(f"{name}: there is no header with the column {column}")
-    return found
+    found = by_kind(source, name, TITLES, speller)
+    return table_records(found, speller, test) if isinstance(found, tables.Table) else list(found)
 
 
-def read_table(source: Any, name: str, titles: Collection[str]) -> tables.Table:
-    """A source that must be a table, whose header has one of these titles."""
-    found = _by_kind(source, name, titles, PLAIN)
-    if isinstance(found, tables.Table):
-        return found
-    return tables.Table(name, [], [(record.line, [record.text]) for record in found][:1])
-
-
-def _by_kind(
-    source: Any, name: str, titles: Collection[str], speller: Speller
+def by_kind(
+    source: Any, name: str, titles: Collection[str], speller: Speller = PLAIN
 ) -> tables.Table | Iterator[Record]:
+    """A table, whose header may have one of these ``titles``, or else records."""
     suffix = source.suffix if isinstance(source, Document) else ""
     titles = {tables.column_name(title) for title in titles}
     titles -= speller.known if speller.is_complete else set()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,7 +11,7 @@ from esnlab.checks import InputError, check_limit, warn
 from esnlab.files import annotated, marks
 from esnlab.files.record import Record
 from esnlab.files.records import name_of, read_records
-from esnlab.files.text import Document, opened
+from esnlab.files.text import Document, each_source
 from esnlab.files.words import Speller, as_text, normalise
 
 _SEVERAL = re.compile(r"\w{3} ?[.?!] +[A-Z]")
@@ -26,13 +26,17 @@ class Sentence(NamedTuple):
 def read_sentences(
     source: Any, speller: Speller, test: bool = False, limit: int | None = None
 ) -> Iterator[Sentence]:
-    """The sentences of a path, an open file, a table or a list of lines.
+    """The sentences of one or more files, an open file, a table or a list of lines.
 
     A ``test`` may have labels. No more than ``limit`` sentences are given.
     """
-    source = opened(source)
+    parts = (_sentences(part, speller, test, limit) for part in each_source(source))
+    return islice(chain.from_iterable(parts), limit)
+
+
+def _sentences(source: Any, speller: Speller, test: bool, limit: int | None) -> Iterator[Sentence]:
     name = name_of(source, "test sentences" if test else "sentences")
-    records = list(read_records(source, name, speller, test))
+    records = read_records(source, name, speller, test)
     if records and not records[0].words:  # A treebank or a transcript has no marks to take off.
         if not limit:
             check_limit("sentences", sum(r.text[0] != "#" for r in records), name)
@@ -42,7 +46,7 @@ def read_sentences(
         else:
             records = marks.by_whole_file(records, name, test)
             warn_of_odd_lines(records, name)
-    sentences = total = 0
+    total = 0
     for record in records:
         where = f"{name}, line {record.line}"
         try:
@@ -53,8 +57,6 @@ def read_sentences(
             raise InputError(f"{where}: {error}") from None
         if words or (speller.is_complete and not record.words):  # A grammar may say nothing.
             yield Sentence(where, record.label, words)
-            if (sentences := sentences + 1) == limit:
-                break
     if not total:
         raise InputError(f"{name}: there are no sentences")
 

@@ -34,6 +34,13 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[Row]
 
+    def named(self, cells: list[str]) -> dict[str, str]:
+        """A row's cells by their titles. A title that comes again gets its column's number."""
+        found: dict[str, str] = {}
+        for n, title in enumerate(self.header):
+            found[f"{title}.{n + 1}" if title in found else title] = "".join(cells[n : n + 1])
+        return found
+
 
 def column_name(cell: str) -> str:
     return re.sub(r"[\s_.-]+", "_", normalise(cell).strip("\"' :#").casefold())

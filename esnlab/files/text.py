@@ -3,29 +3,48 @@
 import gzip
 import hashlib
 import io
+import os
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from esnlab.checks import LIMITS, InputError, check_limit, warn
+from esnlab.checks import LIMITS, InputError, check_limit, some, warn
 
 FilePath = str | PathLike[str]
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 UNICODE += ["utf-32-le", "utf-32-be"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x14\x16-\x1b\x1f]")  # CHAT marks times with \x15.
+_KINDS = r"[^.~].*\.(txt|[ct]sv|jsonl?|xls[xm]?|ods|conllup?|cha)(\.gz)?"
+_read: ContextVar[dict[str, str]] = ContextVar("read")
+
+
+@contextmanager
+def recording() -> Iterator[dict[str, str]]:
+    """The files that are read meanwhile, each with its SHA-256."""
+    token = _read.set({})
+    try:
+        yield _read.get()
+    finally:
+        _read.reset(token)
+
+
+def record(path: FilePath, digest: Any) -> None:
+    _read.get({})[str(path)] = digest.hexdigest()
 
 
 @dataclass
 class Document:
-    """What a file held. ``digest`` is the SHA-256 of the file as it lies on disk."""
+    """What a file held."""
 
     name: str
     data: bytes = field(repr=False)
-    digest: str = ""
 
     @classmethod
     def read(cls, path: FilePath, limit: str = "bytes in a sentence file") -> "Document":
@@ -38,7 +57,8 @@ class Document:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         check_limit(limit, len(data), str(path))
-        return cls(str(path), data, hashlib.sha256(stored).hexdigest())
+        record(path, hashlib.sha256(stored))
+        return cls(str(path), data)
 
     @property
     def suffix(self) -> str:
@@ -72,6 +92,21 @@ class Document:
 def read_rules(path: FilePath) -> str:
     """The text of a grammar file, or of another small file, in any encoding that esnlab reads."""
     return Document.read(path, "bytes in a grammar file").text
+
+
+def each_source(source: Any) -> list[Any]:
+    """The files of a folder or of a list of paths, or else the one source; all ``opened``."""
+    if isinstance(source, list | tuple) and source and isinstance(source[0], PathLike | Document):
+        return [one for part in source for one in each_source(part)]
+    if not isinstance(source, str | PathLike) or not os.path.isdir(source):  # noqa: PTH112
+        return [opened(source)]
+    files = sorted(path for path in Path(source).glob("[!.]*") if path.is_file())
+    known = [path for path in files if re.fullmatch(_KINDS, path.name, re.IGNORECASE)]
+    if not known:
+        raise InputError(f"{source}: this folder has no file of sentences")
+    if others := [path.name for path in files if path not in known]:
+        warn(str(source), f"skipped for their suffix: {some(others)}")
+    return list(map(opened, known))
 
 
 def opened(source: Any) -> Any:

@@ -16,7 +16,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
     def format_help(self) -> str:
-        if self.prog.endswith(("compare", "sweep")):
+        if self.prog.endswith(("compare", "sweep", "train")):
             from esnlab.base.registry import MODELS
             from esnlab.scoring.metrics import METRICS
 
@@ -71,8 +71,8 @@ def _add_running(sub: Any, needs_out: bool = False) -> None:
 def _add_task(sub: Any) -> None:
     sub.add_argument("--language", metavar="NAME_OR_DIR", help="in place of the next three")
     sub.add_argument("--truth", metavar="GRAMMAR", help="without one, only surprisal is scored")
-    sub.add_argument("--train", metavar="GRAMMAR_OR_SENTENCES")
-    sub.add_argument("--test", metavar="SENTENCES")
+    sub.add_argument("--train", action="append", metavar="GRAMMAR_OR_SENTENCES")
+    sub.add_argument("--test", action="append", metavar="SENTENCES")
     sub.add_argument("--sentences", type=int, metavar="N", help="default: 5000, or the whole file")
     sub.add_argument("--min-count", type=int, metavar="N", help="rarer words of a text become one")
     sub.add_argument("--drop-seen", action="store_true", help="skip test sentences met in training")
@@ -97,7 +97,7 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--tune", type=int, metavar="N", help="settings that each model may try")
     sub.add_argument("--tune-on", choices=["training", "test"], help="default: training")
     sub.add_argument("--words", action="store_true", help="write a row for each word")
-    sub.add_argument("--pairs", metavar="FILE", help="minimal pairs to judge")
+    sub.add_argument("--pairs", action="append", metavar="FILE", help="minimal pairs to judge")
     _add_running(sub)
 
     sub = _command(commands, "sweep", "score models over a grid of settings, or that of 2008")
@@ -110,6 +110,23 @@ def parser() -> argparse.ArgumentParser:
         )
     sub.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     _add_running(sub, needs_out=True)
+
+    sub = _command(commands, "train", "train a model on a text, and save it")
+    sub.add_argument("--model", metavar="NAME", required=True)
+    sub.add_argument(
+        "--train", nargs="+", action="extend", type=Path, metavar="FILE", required=True
+    )
+    sub.add_argument("--min-count", type=int, metavar="N", help="rarer words become one")
+    sub.add_argument("--units", type=int, metavar="N", help="default: the model's own")
+    sub.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    sub.add_argument("--out", dest="file", type=Path, metavar="MODEL.npz", required=True)
+
+    sub = _command(commands, "score", "give the surprisal of each token, or judge minimal pairs")
+    sub.add_argument("model", metavar="MODEL", help="a saved model, a grammar, or hf:NAME")
+    sub.add_argument("stimuli", nargs="+", type=Path, metavar="STIMULI", help="files or folders")
+    sub.add_argument("--column", metavar="NAME", help="of the sentences; for pairs, GOOD,BAD")
+    sub.add_argument("--by", metavar="COLUMN", help="of pairs; default: UID, paradigm or file")
+    sub.add_argument("--out", type=Path, metavar="DIR", required=True)
 
     sub = _command(commands, "split", "make a training set and a test from a grammar or a treebank")
     sub.add_argument("files", nargs="+", metavar="GRAMMAR_OR_TREEBANK")

@@ -10,6 +10,8 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
+_KINDS = {"grammar": "language", "split": "language", "train": "stimulus", "score": "stimulus"}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
@@ -33,7 +35,7 @@ def _run(argv: Sequence[str] | None) -> int:
         try:
             options = vars(parser().parse_args(argv))
             name = options.pop("command")
-            kind = "language" if name in ("grammar", "split") else "experiment"
+            kind = _KINDS.get(name, "experiment")
             command = getattr(import_module(f"esnlab.presentation.{kind}_commands"), name)
             with import_module("esnlab.experiments.folders").claimed(options.get("out")):
                 command(**options)

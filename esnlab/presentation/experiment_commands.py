@@ -11,6 +11,7 @@ from esnlab.experiments import comparison, sweeps
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.experiments.folders import check_folder
 from esnlab.experiments.results import Result
+from esnlab.experiments.summary import all_metrics
 from esnlab.experiments.task import Task
 from esnlab.files.writing import replacing
 from esnlab.papers import frank2006, frank2008
@@ -20,6 +21,7 @@ from esnlab.presentation.cli import note
 from esnlab.presentation.printing import columns
 
 TASK_OPTIONS = ("language", "truth", "train", "test", "sentences", "min_count", "drop_seen")
+FIGURES = [f"{name}.{kind}" for name in ("figure1", "new_words") for kind in ("png", "svg")]
 PAPER_AXES = dict(zip(["units", "reservoir_scales", "input_scales"], search.AXES))
 
 
@@ -48,26 +50,21 @@ def replicate(
 def compare(out: Path | None = None, jobs: int | None = None, **options: Any) -> None:
     if options.get("words") and not out:
         raise InputError("--words writes words.csv, so it needs --out")
-    asked: list[str] = [name for name in ("words", "pairs") if name in options]
-    asked += ["tuning"] if "tune" in options else []
-    asked += ["metrics"] if len(options.get("metrics", [])) > 1 else []
+    asked = ["summary", "item_scores", "new_words", "new_word_scores"]
+    asked += ["words"] * ("words" in options) + ["pairs", "accuracy"] * ("pairs" in options)
+    asked += ["tuning"] * ("tune" in options) + ["metrics"] * (len(options.get("metrics", [])) > 1)
     _check(out, "compare", *asked)
-    result = comparison.compare(jobs=jobs, progress=True, **options)
-    rival = "Markov" if result.settings["baseline"] == "markov" else result.settings["baseline"]
-    for metric in result.metrics:
-        if metric.name != "cosine" or len(result.metrics) > 1:
-            print(f"{metric.name} ({'higher' if metric.higher_is_better else 'lower'} is better)")
-        summary = result.summary(metric=metric.name).drop(columns="test")
-        print(
-            columns(summary.rename(columns={"beats": f"beats {rival}", "behind": "points behind"}))
-        )
-        if metric != result.metrics[-1]:
-            print()
+    result = comparison.compare(jobs=jobs, progress=True, **_with_files(options))
+    _print_summary(result, "type")
+    if "new_word_scores" in result.details:
+        print("\nAt a withheld word, and after it")
+        _print_summary(result.at_new_words(), "point")
     if shares := result.settings.get("unknown"):
         parts = (f"{share:.1%} of {name}" for name, share in shares.items())
         print(f"\nRare and unknown words: {', '.join(parts)}")
     if "accuracy" in result.details:
-        print(f"\nMinimal pairs\n{columns(result.details['accuracy'])}")
+        print(f"\nMinimal pairs, with a tie as half\n{columns(result.details['paradigms'])}")
+        print(f"\nWithout ties and unknown words\n{columns(result.details['accuracy'])}")
     if tuning := result.settings.get("tuning"):
         how = f"by {tuning['by']}, on {tuning['on']} sentences"
         print(f"\nThe best of {tuning['budget']} settings, {how}")
@@ -97,7 +94,7 @@ def sweep(paper: str | None, out: Path, jobs: int | None = None, **options: Any)
         raise InputError("a sweep has one metric")
     of_task = {name: options[name] for name in TASK_OPTIONS if name in options}
     of_task.setdefault("language", paper)
-    task = Task.read(**of_task)
+    task = Task.read(**_with_files(of_task))
     models = options.get("models", task.defaults.models)
     running = {key: options[key] for key in ("repetitions", "seed", "scheduler") if key in options}
     table = sweeps.sweep(
@@ -119,6 +116,36 @@ def _paper_sweep(out: Path, jobs: int | None, options: dict[str, Any]) -> None:
         _print_claims(
             search.search_claims(search.rerun(search.contenders(table), seed, repetitions))
         )
+
+
+def _with_files(options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with each repeated one as the library takes it."""
+    files = {name: [*map(Path, options[name])] for name in ("train", "pairs") if name in options}
+    if tests := options.get("test"):
+        stems = [Path(test).stem for test in tests]
+        return (
+            options
+            | files
+            | {"test": dict(zip(stems if len({*stems}) == len(tests) else tests, tests))}
+        )
+    return options | files
+
+
+def _print_summary(result: Result, by: str) -> None:
+    rival = "Markov" if result.settings["baseline"] == "markov" else result.settings["baseline"]
+    titles = {"beats": f"beats {rival}", "behind": "points behind"}
+    for n, (name, table) in enumerate(all_metrics(result, by).groupby("metric", sort=False)):
+        if name != "cosine" or len(result.metrics) > 1:
+            better = "higher" if result.metric(name).higher_is_better else "lower"
+            print("\n" * (n > 0) + f"{name} ({better} is better)")
+        plain = ["metric"] + ["test"] * (table["test"].nunique() == 1)
+        plain += ["over"] * ("sentences" not in set(table["over"]))
+        plain += ["perplexity"] * ("perplexity" in table and not result.metric(name).is_surprisal)
+        print(columns(table.drop(columns=plain).rename(columns=titles)))
+        if (table["beats"] == "").any():
+            note(
+                "a lead without an interval gets no verdict; it needs more sentences or repetitions"
+            )
 
 
 def _print_best(table: pd.DataFrame, axes: list[str], out: Path) -> None:
@@ -147,11 +174,16 @@ def _print_claims(claims: list[Claim]) -> None:
 
 def _check(folder: Path | None, command: str, *tables: str) -> None:
     if folder:
-        check_folder(folder, command, ["figure1.png", *(f"{t}.csv" for t in ("scores", *tables))])
+        check_folder(
+            folder, command, [*FIGURES, *(f"{t}.csv" for t in ("scores", "points", *tables))]
+        )
 
 
 def _save(result: Result, folder: Path | None) -> None:
     if folder:
         from esnlab.presentation.plots import plot_scores
 
-        result.save(folder, figure=plot_scores(result))
+        figures = {"figure1": plot_scores(result)}
+        if "new_word_scores" in result.details:
+            figures["new_words"] = plot_scores(result.at_new_words())
+        result.save(folder, figure=figures)

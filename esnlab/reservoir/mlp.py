@@ -1,5 +1,6 @@
 """The echo state network of Frank (2006), with a hidden layer trained by backpropagation."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
@@ -12,6 +13,7 @@ from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.model import WORKSPACE, Network
 from esnlab.base.prefixes import PrefixTree
+from esnlab.base.progress import steps
 from esnlab.base.seeds import generator
 from esnlab.checks import check_choice, check_count, check_limit, check_scale
 from esnlab.reservoir import recurrence
@@ -67,7 +69,7 @@ class ESNMLP(Network):
         return self.activation == "linear"
 
     def _fit(self, corpus: Corpus, seed: int) -> None:
-        for _ in self.train(corpus, seed):
+        for _ in steps(self.train(corpus, seed), "esn-mlp", 1 + math.ceil(self.sentences / ROUND)):
             pass
 
     def train(self, corpus: Corpus, seed: int) -> Iterator[int]:

@@ -76,6 +76,15 @@ def mean(repetitions: ArrayLike) -> Estimate:
     return Evidence.of(repetitions).interval()
 
 
+def weighted_mean(items: Array, weights: Array) -> Estimate:
+    """The weighted mean of independent items, and its 95% t interval."""
+    if len(items) < 2 or not np.isfinite(items).all():
+        return Estimate(np.nan, -np.inf, np.inf)
+    value = float(np.average(items, weights=weights))
+    error = Evidence.of((items - value) * weights / weights.mean()).error
+    return Evidence(items, value, error, error).interval()
+
+
 def wilson(share: float, cases: int) -> Estimate:
     """A share of independent cases, with Wilson's 95% interval."""
     if not cases:

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
+from esnlab.base import progress
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.seeds import generator
@@ -90,22 +91,22 @@ def train(model: Any, corpus: Corpus, seed: int) -> Iterator[tuple[dict[str, Arr
         module.output.bias.data[:] = torch.from_numpy(np.log(counts / counts.sum()))
     optimizer = torch.optim.Adam(module.parameters(), model.learning_rate, fused=True)
     steps = max(math.ceil(len(training) / model.batch_size), min(len(training), FEWEST_STEPS))
-    for _ in range(model.epochs):
+    for epoch in range(model.epochs):
         batches = np.array_split(rng.permutation(len(training)), steps)
         with isolated(rng.integers(2**32)), torch.enable_grad():
-            averaged, bits = one_epoch(module, optimizer, training, batches)
+            averaged, bits = one_epoch(module, optimizer, training, batches, epoch)
         observed = np.maximum(read(averaged, held_out, "observed"), np.finfo(float).tiny)
         weights = {name: array.numpy() for name, array in averaged.state_dict().items()}
         yield weights, [bits, -np.log2(observed).mean()]
 
 
 def one_epoch(
-    module: nn.Module, optimizer: Any, corpus: Corpus, batches: list[Array]
+    module: nn.Module, optimizer: Any, corpus: Corpus, batches: list[Array], epoch: int
 ) -> tuple[nn.Module, float]:
     """A copy with the mean weights of the second half, which are less noisy; and bits a word."""
     nats, half, weights = 0.0, len(batches) // 2, list(module.train().parameters())
     total = torch.zeros_like(parameters_to_vector(weights))
-    for step, batch in enumerate(batches):
+    for step, batch in enumerate(progress.steps(batches, f"epoch {epoch + 1}")):
         optimizer.zero_grad()
         # A step takes all lengths together. Batches of one length would teach when to end.
         for group in by_length(corpus, batch):

@@ -1,5 +1,6 @@
 """Elman's simple recurrent network, the rival that both papers discuss."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
@@ -11,9 +12,12 @@ from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.model import Network, first_word_shares
 from esnlab.base.prefixes import PrefixTree
+from esnlab.base.progress import steps
 from esnlab.base.seeds import generator
 from esnlab.checks import check_count, check_limit, check_scale
 from esnlab.reservoir import recurrence
+
+PIECE = 5_000  # Words between two reports of progress.
 
 
 @dataclass
@@ -64,12 +68,16 @@ class SRN(Network):
         self.weights = {
             n: generator(seed, n).uniform(-0.1, 0.1, shape) for n, shape in shapes.items()
         }
-        order = generator(seed, "order")
-        for epoch in range(self.epochs):
-            words = corpus[order.permutation(len(corpus))].stream
-            progress = (epoch + np.arange(len(words)) / len(words)) / self.epochs
+        order, words = generator(seed, "order"), len(corpus.stream)
+        shuffled = (corpus[order.permutation(len(corpus))] for _ in range(self.epochs))
+        pieces = (piece.stream for epoch in shuffled for piece in epoch.pieces(PIECE))
+        done = 0
+        for piece in steps(pieces, "srn", self.epochs * math.ceil(words / PIECE)):
+            epoch, at = divmod(done, words)
+            progress = (epoch + np.arange(at, at + len(piece)) / words) / self.epochs
             rates = self.learning_rate * (1 - progress)
-            train_srn(words, tuple(self.weights.values()), rates, self.depth)
+            train_srn(piece, tuple(self.weights.values()), rates, self.depth)
+            done += len(piece)
         self.weights["first"] = first_word_shares(corpus)
 
     def _states(self, tree: PrefixTree) -> Array:

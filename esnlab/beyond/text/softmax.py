@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from tqdm import tqdm
 
+from esnlab.base import progress
 from esnlab.base.arrays import Array
 from esnlab.base.seeds import generator
 from esnlab.checks import check_choice, check_count, check_limit, check_scale
@@ -73,7 +73,7 @@ class Softmax:
             for words, choice in _choices(place)
         ]
         rounds = [*pieces] * self.passes
-        for number, piece in enumerate(tqdm(rounds, "readout", disable=None, delay=5, leave=False)):
+        for number, piece in enumerate(progress.steps(rounds, "readout")):
             if number and len(pieces) > 1:
                 states, rows, next_words = piece()
             if not number or len(pieces) > 1:

@@ -1,15 +1,19 @@
-"""A task made of plain text, which has no grammar to say what its words are."""
+"""Training and testing on plain text, which has no grammar to say what its words are."""
 
 import re
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 from esnlab.base.corpus import Corpus
+from esnlab.base.progress import showing
 from esnlab.checks import InputError, check_count
-from esnlab.experiments.task import Task
+from esnlab.experiments.comparison import choose
+from esnlab.experiments.task import SENTENCES, Task
 from esnlab.experiments.testset import TestSet
+from esnlab.experiments.user_models import fit
 from esnlab.files.sentences import read_sentences
-from esnlab.files.text import Document
+from esnlab.files.text import Document, each_source
 from esnlab.files.words import END, PLAIN, UNKNOWN, split_clitic
 from esnlab.grammar.pcfg import Grammar
 
@@ -46,17 +50,55 @@ def vocabulary_of(corpus: Corpus, min_count: int | None) -> tuple[str, ...]:
 
 
 def text_task(corpus: Corpus, sources: Mapping[str, Any], min_count: int | None) -> Task:
-    vocabulary, tests = vocabulary_of(corpus, min_count), {}
+    vocabulary, tests, new = vocabulary_of(corpus, min_count), {}, {}
     for name, source in sources.items():
         if is_grammar(source):
             raise InputError(f"the test {name!r} is a grammar; a test holds sentences")
         sentences, types = read_test(source, set(corpus.vocabulary))
-        tests[name] = TestSet(name, sentences.with_vocabulary(vocabulary), types)
-    return Task(corpus.with_vocabulary(vocabulary), tests)
+        tests[name] = TestSet(name, sentences.with_vocabulary(vocabulary), types, written=sentences)
+        both = {*corpus.vocabulary, *sentences.vocabulary}
+        new[name] = corpus.with_vocabulary(both).lacks(sentences.with_vocabulary(both))[1]
+    return Task(corpus.with_vocabulary(vocabulary), tests, new_sentences=new)
+
+
+def train(
+    model: Any,
+    sentences: Any,
+    *,
+    min_count: int | None = None,
+    units: int | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Any:
+    """Train a model, given by name or as an object, for :func:`score` and :func:`save_model`.
+
+    ``sentences`` is a text as in :func:`compare`: a path, a list of ``Path`` objects, a table or a
+    list of lines. Words seen fewer than ``min_count`` times become the one unknown word. From a
+    grammar, 5,000 sentences are drawn.
+
+    >>> train("kn", ["Dogs bark.", "Cats purr."]).vocabulary
+    ('[end]', '<unk>', 'bark', 'cats', 'dogs', 'purr')
+    """
+    check_count("seed", seed, minimum=0)
+    (chosen,) = choose({"model": model}, units).values()
+    if not hasattr(chosen, "fit"):
+        raise InputError(f"{model} needs no training; give it to score as it is")
+    if hasattr(chosen, "scores_on"):
+        raise InputError(f"{model} consults the answers of a test, so it is no model; try kn")
+    first, *others = sources = each_source(sentences)
+    if is_grammar(first) and not others:
+        grammar = Grammar(first.text, first.name) if isinstance(first, Document) else first
+        corpus = grammar.sample(SENTENCES, seed)
+    else:
+        corpus = read_text(sources if others else first)
+    with showing(progress):
+        return fit(deepcopy(chosen), corpus.with_vocabulary(vocabulary_of(corpus, min_count)), seed)
 
 
 def is_grammar(source: Any) -> bool:
     """With no vocabulary to go by, it takes a grammar's suffix or a first rule."""
+    if isinstance(source, list) and source and isinstance(source[0], Document):
+        return any(map(is_grammar, source))
     if not isinstance(source, Document) or source.is_workbook:
         return isinstance(source, Grammar)
     first_rule = r"(\s*#.*\n)*\s*\S+\s*(->|→)"

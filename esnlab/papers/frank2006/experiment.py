@@ -12,9 +12,10 @@ from esnlab.base.corpus import Corpus
 from esnlab.base.predictor import PrefixPredictor
 from esnlab.base.prefixes import PrefixTree
 from esnlab.base.seeds import generator
+from esnlab.experiments.collecting import collect, point_table
 from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.replication import experiment_trials, judged
-from esnlab.experiments.results import Result, collect, point_table
+from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.papers.frank2006 import language, measures

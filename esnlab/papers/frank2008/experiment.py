@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
+from esnlab.experiments.collecting import collect
 from esnlab.experiments.comparison import choose
 from esnlab.experiments.evaluation import scores
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.replication import experiment_trials, judged
-from esnlab.experiments.results import Result, collect
+from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.papers.frank2008 import language

@@ -1,0 +1,48 @@
+"""The commands ``train`` and ``score``."""
+
+import os
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from esnlab.base.storage import save_model
+from esnlab.beyond.text import stimuli as scoring
+from esnlab.beyond.text import task
+from esnlab.checks import InputError
+from esnlab.experiments.folders import check_folder, result_folder
+from esnlab.files.text import recording
+from esnlab.files.writing import write_csv
+from esnlab.presentation.printing import columns
+
+
+def train(model: str, train: list[Path], file: Path, **options: Any) -> None:
+    if file.exists() and not (file.suffix == ".npz" and zipfile.is_zipfile(file)):
+        raise InputError(f"{file} exists, and is no .npz file; choose another name for the model")
+    nearest = next(path for path in file.absolute().parents if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest} is not a folder that can be written to")
+    trained = task.train(model, train, progress=True, **options)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    save_model(trained, file)
+    print(f"Wrote {model}, with a vocabulary of {len(trained.vocabulary):,} words, to {file}")
+
+
+def score(
+    model: str, stimuli: list[Path], out: Path, column: str = "", by: str | None = None
+) -> None:
+    check_folder(out, "score", ["tokens.csv", "pairs.csv", "accuracy.csv"])
+    titles = column.split(",") if column else None
+    with recording() as inputs:
+        tables = scoring.score(model, stimuli, column=titles, by=by, progress=True)
+    names = [f"{name}.csv" for name in tables]
+    settings = {"model": model, "column": titles, "by": by, "inputs": inputs}
+    with result_folder(out, "score", names, settings) as drafts:
+        for name, table in zip(names, tables.values()):
+            write_csv(table, drafts / name)
+    if "tokens" in tables:
+        unknown = tables["tokens"]["unknown"]
+        print(f"{len(unknown):,} tokens, of which {unknown.sum():,} are unknown to the model")
+    if "pairs" in tables:
+        right = tables["pairs"]["right"]
+        print(f"{columns(tables['accuracy'])}\nAll {len(right):,} pairs: {right.mean():.3f}")
+    print(f"Wrote {', '.join(names)} to {out}")

@@ -1,0 +1,193 @@
+"""Train once, save, and score stimuli another day."""
+
+import hashlib
+import json
+import math
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from esnlab import ESN, ESNMLP, SRN, Grammar, InputError, KneserNey, compare, score, train
+from esnlab.base import progress
+
+TEXT = ["the owl hoots", "the owl 's nest fell", "a fox does n't hoot", "the fox barks"] * 3
+MODEL = train("kn", [*TEXT, "the rare owl"], min_count=2)
+
+
+def bits(*words):
+    """The surprisal of the last word, by way of ``next_words``."""
+    return -math.log2(MODEL.next_words(words[:-1])[words[-1]])
+
+
+def test_each_token_gets_its_own_surprisal():
+    table = score(MODEL, ["The owl's nest — rare, fell!"])["tokens"]
+    assert list(table["token"]) == ["The", "owl's", "nest", "—", "rare,", "fell!"]
+    words = ["the", "owl", "'s", "nest", "<unk>", "fell"]
+    each = [bits(*words[: n + 1]) for n in range(6)]
+    expected = [each[0], each[1] + each[2], each[3], np.nan, np.nan, each[5]]
+    np.testing.assert_allclose(table["surprisal"], expected)
+    assert list(table["unknown"]) == [False, False, False, True, True, False]
+
+
+TOKENS = ["the", "Owl,", "#", "#fox", "1.", "(2)", "...", "doesn't", "Note:", "<s>", "[end]", "é"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(st.lists(st.lists(st.sampled_from(TOKENS), min_size=1, max_size=5), min_size=1, max_size=4))
+def test_no_line_or_token_disappears(saved, lines):
+    table = score(MODEL, saved("\n".join(map(" ".join, lines))))["tokens"]
+    expected = [(n + 1, p + 1, t) for n, line in enumerate(lines) for p, t in enumerate(line)]
+    assert list(zip(table["line"], table["position"], table["token"])) == expected
+    assert table["surprisal"].isna().equals(table["unknown"])
+
+
+def test_a_word_in_each_row_keeps_its_row():
+    rows = [("007", 1, "The", 310.5), ("007", 2, "owl", 280.0), ("008", 1, "the fox", 400.0)]
+    table = score(MODEL, pd.DataFrame(rows * 2, columns=["item", "position", "word", "rt"]))
+    table = table["tokens"][:4]
+    assert list(table.columns[:5]) == ["item", "own_position", "word", "rt", "file"]
+    assert list(table["item"]) == ["007", "007", "008", "008"]
+    assert list(table["rt"]) == [310.5, 280, 400, 400]
+    expected = [bits("the"), bits("the", "owl"), bits("the"), bits("the", "fox")]
+    np.testing.assert_allclose(table["surprisal"], expected)
+
+
+def test_a_grammar_is_a_model_too(saved):
+    rules = saved("S -> 'owls' V\nV -> 'hoot' [3] | 'fly' [1]", "g.pcfg")
+    with pytest.warns(UserWarning, match="reads on without them"):
+        table = score(rules, ["Owls really fly.", "fly owls"])["tokens"]
+    np.testing.assert_allclose(table["surprisal"], [0, np.nan, 2, np.inf, np.inf])
+
+
+class Lengths:
+    def surprisal(self, sentences):
+        return [[len(token) for token in tokens] for tokens in sentences]
+
+
+class Wide:
+    """Gives each word .01, as one with a larger vocabulary might."""
+
+    def predict(self, sentences):
+        self.words = sentences.vocabulary
+        return np.full((sum(map(len, sentences)), len(self.words)), 0.01)
+
+    def next_words(self, prefix):
+        return pd.Series(0.01, self.words)
+
+
+def test_a_scorer_needs_one_method_and_gets_the_tokens_as_written():
+    assert list(score(Lengths(), ["An owl, — hm"])["tokens"]["surprisal"]) == [2, 4, 1, 2]
+    short = type("Short", (), {"surprisal": lambda self, sentences: [[1.0]]})()
+    with pytest.raises(InputError, match="Short.surprisal must give .* a number for each word"):
+        score(short, ["an owl"])
+
+
+def test_probabilities_are_rescaled_with_a_warning_in_compare_and_not_in_score():
+    assert list(score(Wide(), ["an owl"])["tokens"]["surprisal"]) == [-math.log2(0.01)] * 2
+    with pytest.warns(UserWarning, match="Wide: its probabilities sum to 0.04 .* rescaled"):
+        result = compare(train=["a b"], test=["b a"], models={"wide": Wide()}, repetitions=1)
+    assert result.summary()["score"][0] == pytest.approx(2)
+
+
+@pytest.mark.filterwarnings("ignore:test words never seen")
+def test_beside_a_scorer_all_models_are_scored_on_the_same_words():
+    with pytest.warns(UserWarning, match="no model is scored on unknown words or on"):
+        result = compare(train=TEXT, test=["the badger barks"], models={"own": Lengths()})
+    kn = train("kn", TEXT).surprisal(["the badger barks"]).to_numpy()
+    assert list(result.summary()["score"]) == pytest.approx([(3 + 5) / 2, kn[[0, 2]].mean()])
+    with pytest.raises(InputError, match="gives surprisal only"):
+        compare(language="frank2008", models={"own": Lengths()})
+
+
+PAIRS = {
+    "a.csv": "good,bad,kind\nthe owl hoots,owl the hoots,order\nthe elk,the emu,words\n",
+    "b.jsonl": '{"good": "hoots owl the", "bad": "the owl hoots", "kind": "order"}\n'
+    '{"good": "the fox barks", "bad": "barks fox the", "kind": "order"}\n',
+}
+
+
+def test_pairs_from_a_folder_by_paradigm(cli, saved, tmp_path):
+    model = tmp_path / "models/kn.npz"
+    texts = [saved("\n".join(half), f".{n}.txt") for n, half in enumerate([TEXT[:2], TEXT[2:]])]
+    assert cli("train", "--model", "kn", "--train", *texts, "--out", model)[0] == 0
+    for name, text in PAIRS.items():
+        saved(text, name)
+    options = ["--column", "good,bad", "--by", "kind", "--out", tmp_path / "out"]
+    code, printed, _ = cli("score", model, tmp_path, *options)
+    assert (code, "All 4 pairs: 0.625" in printed) == (0, True)
+    table = pd.read_csv(tmp_path / "out/accuracy.csv")
+    assert list(table.columns) == ["kind", "accuracy", "low", "high", "pairs", "ties", "unknown"]
+    assert table.drop(columns=["low", "high"]).to_numpy().tolist() == [
+        ["order", pytest.approx(2 / 3), 3, 0, 0],
+        ["words", 0.5, 1, 1, 1],
+    ]
+    total = pd.read_csv(tmp_path / "out/pairs.csv")["surprisal_good"][0]
+    assert total == pytest.approx(train("kn", TEXT).surprisal(["the owl hoots"]).sum())
+    inputs = json.loads((tmp_path / "out/settings.json").read_text())["inputs"]
+    assert inputs[str(model)] == hashlib.sha256(model.read_bytes()).hexdigest()
+
+
+def test_cells_stay_text_and_numbers_stay_numbers(cli, saved, tmp_path):
+    path = saved('=id,z,sentence\n=1+1,-0.50,"the - @owl"\n', "s.csv")
+    assert cli("score", "frank2008", path, "--out", tmp_path / "out")[0] == 0
+    table = pd.read_csv(tmp_path / "out/tokens.csv", dtype=str)
+    assert table.iloc[0, :2].to_dict() == {"'=id": "'=1+1", "z": "-0.50"}
+    assert list(table["token"]) == ["the", "-", "'@owl"]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train --model markov --train s.csv --out m.npz", "consults the answers"),
+        ("train --model kn --train s.csv --out s.csv", "s.csv exists, and is no .npz file"),
+        ("train --model kn --train s.csv --out s.csv/m.npz", "is not a folder"),
+        ("score kn s.csv --out out", "kn is not trained"),
+        ("score m.npz s.csv --out out", "can't load m.npz: No such file"),
+        ("score frank2008 s.csv --column words --out out", "needs one column words; it has"),
+        ("score frank2008 s.csv --by item --out out", "by is for minimal pairs"),
+        ("score frank2008 s.csv --column item,sentence --by x --out out", "have no column x"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(cli, saved, monkeypatch, command, message):
+    path = saved("item,sentence\n1,boys see girls\n", "s.csv")
+    monkeypatch.chdir(path.parent)
+    code, _, error = cli(*command.split())
+    assert (code, message in error, list(path.parent.iterdir())) == (2, True, [path])
+
+
+@pytest.mark.parametrize("model", [SRN(4, epochs=2), ESNMLP(9, sentences=2000)], ids=repr)
+def test_a_fit_shows_the_time_left_if_asked(model, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "DELAY", 0)
+    train(model, TEXT)
+    assert capsys.readouterr().err == ""
+    train(model, TEXT, progress=True)
+    assert re.search(r"100%.* \d\d:\d\d left", capsys.readouterr().err)
+
+
+def test_train_takes_a_grammar_and_leaves_its_argument_untrained():
+    settings = KneserNey()
+    assert train(settings, Grammar("S -> 'a' 'b'")).next_words("a").idxmax() == "b"
+    assert not settings.vocabulary
+    assert train("esn+", TEXT, units=7) == ESN(7)
+
+
+def test_the_manual_goes_from_a_spreadsheet_to_a_table(cli, root, tmp_path, monkeypatch):
+    page = (root / "docs/stimuli.md").read_text(encoding="utf-8")
+    rows = [line.split("|")[1:-1] for line in page.split("```")[0].splitlines() if "| " in line]
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(rows[1:], columns=rows[0]).to_excel("stimuli.xlsx", index=False)
+    (tmp_path / "corpus.txt").write_text("The dog barks.\nThe dogs bark.\n" * 5)
+    (tmp_path / "blimp").mkdir()
+    pair = {"sentence_good": "Dogs bark.", "sentence_bad": "Dogs barks.", "UID": "agreement"}
+    (tmp_path / "blimp/a.jsonl").write_text(json.dumps(pair))
+    commands = re.findall(r"^esnlab (.*)", page, re.MULTILINE)
+    assert [cli(*shlex.split(command))[0] for command in commands] == [0] * 4
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert {"rt", "surprisal", "previous", "item", "participant"} <= set(names["table"])
+    assert len(names["table"]) > 0
