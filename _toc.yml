@@ -32,6 +32,7 @@ parts:
       - file: book/glossary
       - file: book/bibliography
       - file: docs/command-line
+      - file: docs/stimuli
       - file: docs/grammars
       - file: docs/files
       - file: book/api

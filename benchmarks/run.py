@@ -28,7 +28,7 @@ from esnlab.papers.frank2008 import search
 from tests import oracles
 
 SEED = repetition_seeds(0, 1)[0]
-BOOK = Path(__file__).parents[2] / "book"
+BOOK = Path(__file__).parents[1] / "book"
 
 
 def training() -> Corpus:
