@@ -3,6 +3,8 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadscope
 # On Linux, PyPI's build needs several GB. docs/contributing.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
+# The widgets that Colab has.
+COLAB := ipywidgets==7.7.1 ipython-genutils==0.2.0
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
 .PHONY: book test lint unit outputs results benchmark pins
@@ -52,4 +54,5 @@ pins:
 	$(BIN)/python -m pip install --quiet -r .ci/requirements.txt
 	$(BIN)/python -m pip install --quiet $(TORCH)
 	$(BIN)/python -m pip install --quiet minicons==0.3.39 transformers==5.27.1
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/colab $(COLAB)
 	touch $@

@@ -32,6 +32,10 @@ class InputError(ValueError):
     """A file, sentence or setting can't be used. The message names the cause."""
 
 
+class Default(str):
+    """A default value that can be told from the same name given by the user."""
+
+
 def warn(where: str, message: str) -> None:
     """Say what was guessed or left out, and in which file."""
     warnings.warn(f"{where}: {message}", stacklevel=2)

@@ -1,6 +1,7 @@
 """A chapter runs wherever it lands, and follows a reader's changes."""
 
 import ast
+import builtins
 import os
 import re
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
+from nbclient.exceptions import CellExecutionError
 from nbformat import v4
 
 import esnlab
@@ -20,20 +22,20 @@ from esnbook.build import chapters, refresh
 from esnbook.reader import CLOSED_SOLUTION
 
 ROOT = Path(__file__).parents[1]
-each_chapter = pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("book/*.ipynb")), ids=lambda path: path.stem
-)
+NOTEBOOKS = [
+    path for path in sorted(ROOT.glob("book/*.ipynb")) if '"code"' in path.read_text("utf-8")
+]
+each_chapter = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 binder = pytest.mark.skipif(os.name == "nt", reason="Binder runs Linux")
-OTHER_SETTINGS = """
-def _other(name, value):
-    if name == "language":
-        return "frank2008" if value == "frank2006" else "frank2006"
-    other = {"seed": 1, "units": 50, "sentences": 2000}[name]
-    return [other] if isinstance(value, list | tuple) else other
-
-for _name in {"seed", "units", "sentences", "language"} & set(%r):
-    globals()[_name] = _other(_name, globals()[_name])
-"""
+COLAB = ROOT / ".venv/colab"  # make test puts Colab's ipywidgets here.
+# For these chapters, some words of the caption of the figure that must follow the settings.
+FOLLOWS = {
+    "05": "your run",
+    "08": "your network",
+    "13": "your run",
+    "15": "your contest",
+    "16": "your toy",
+}
 # Pip then uses what the tests' own environment has, and needs no index.
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 
@@ -44,6 +46,10 @@ def read(path):
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def is_folded(cell):
+    return bool(chapters.FOLDED.intersection(cell.metadata.get("tags", [])))
 
 
 def syntax(cell):
@@ -66,18 +72,36 @@ def run(*command, **options):
 @each_chapter
 def test_a_chapter_is_stored_as_refresh_leaves_it(path):
     notebook = read(path)
-    code, first = code_cells(notebook), notebook.cells[0]
-    assert first.source == chapters.INSTALL.format(source=re.search('"(.*)"', first.source)[1])
+    code, (title, install) = code_cells(notebook), notebook.cells[:2]
+    assert (title.source[:2], install.source) == ("# ", chapters.INSTALL.format(source=""))
+    for cell in filter(is_folded, code):
+        assert cell.source.startswith(chapters.TITLE)
+        assert (cell.metadata.jupyter.source_hidden, cell.metadata.cellView) == (True, "form")
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     for cell in code:
         if cell.source.startswith("# Solution"):
             assert cell.source.startswith(CLOSED_SOLUTION) and not cell.outputs
         elif re.search(r"^(print|say|agree|show|table|verdicts)\(", cell.source, re.MULTILINE):
             assert cell.outputs, "nbval compares nothing in a cell that has no outputs"
-    assert f"book/{path.stem}" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
+    page = "api" if path.stem == "reference" else path.stem
+    assert f"book/{page}" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
     # JupyterLab would show MyST's roles and directives as raw text.
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
     assert not re.search(r"\{\w+\}`|```\{|:::", "\n".join(prose))
+    for target in re.findall(r"\]\((?!http)([^)#]+)", "\n".join(prose)):
+        assert (path.parent / target).exists() and target.endswith(".ipynb") != ("docs/" in target)
+
+
+@each_chapter
+def test_visible_code_uses_no_name_that_only_a_folded_cell_defines(path):
+    known = set(dir(builtins))
+    for cell in code_cells(read(path)):
+        if not is_folded(cell):
+            nodes = syntax(cell)
+            names = [node for node in nodes if isinstance(node, ast.Name)]
+            known |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            known |= {getattr(n, a, None) for n in nodes for a in ("name", "asname", "arg")}
+            assert {name.id for name in names} <= known
 
 
 @each_chapter
@@ -86,6 +110,7 @@ def test_a_chapter_has_settings_no_asserts_and_only_public_imports(path):
     if path.stem[0].isdigit():
         (settings,) = chapters.tagged(notebook, "parameters")
         assert settings.metadata["tags"] == ["parameters"], "the settings must be visible"
+        assert notebook.cells[notebook.cells.index(settings) - 1].source.startswith("## Settings")
     for node in (node for cell in code_cells(notebook) for node in syntax(cell)):
         assert not isinstance(node, ast.Assert), "use say(..., when=...)"
         if isinstance(node, ast.Import):
@@ -102,8 +127,8 @@ def clone(tmp_path_factory):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
-    for name in ("requirements.txt", "runtime.txt", "postBuild"):
-        shutil.copy(ROOT / name, folder)
+    for name in ("requirements.txt", "runtime.txt", "postBuild", "book/index.ipynb"):
+        shutil.copy(ROOT / name, folder / name)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     run("git", "init", "-b", "trunk", cwd=folder)
     run("git", "add", ".", cwd=folder)
@@ -137,26 +162,78 @@ def installed(clone, tmp_path_factory):
 
 def test_without_an_address_the_first_cell_says_what_to_do(tmp_path):
     python, _ = python_without_esnlab(tmp_path / "environment")
+    (tmp_path / "esnlab").mkdir()  # As a clone beside the notebook would be.
     done = run_install_cell(python, "", tmp_path)
     assert "This chapter needs esnlab. Set `source`" in done.stdout + done.stderr
 
 
-@each_chapter
-def test_a_chapter_runs_in_an_empty_folder_with_other_settings(
-    path, installed, tmp_path, monkeypatch
-):
+def at_an_end(settings, end):
+    """Assignments of the first (0) or last (1) value that each setting's comment allows."""
+    numbers = re.findall(r"(?m)^(\w+) = .*# ([\d._]*\d) to ([\d._]*\d)", settings)
+    names = re.findall(r'(?m)^(\w+) = .*# Or ("\w+")(?: or ("\w+"))?', settings)
+    return "".join(f"\n{name} = {ends[end] or ends[0]}" for name, *ends in numbers + names)
+
+
+def outputs_with(path, change, folder):
+    """Run a chapter as a reader would, in an empty folder. ``change`` adds to its settings."""
     notebook = read(path)
     for cell in chapters.tagged(notebook, "parameters"):
-        names = [node.id for node in syntax(cell) if isinstance(node, ast.Name)]
-        cell.source += OTHER_SETTINGS % names
-    notebook.cells.append(v4.new_code_cell("import esnbook; print(esnbook.__file__)"))
-    monkeypatch.setenv("PYTHONPATH", str(installed))
-    chapters.run(notebook, tmp_path, strict=False)
+        cell.source += change(cell.source)
+    where = "import esnbook, ipywidgets; print(esnbook.__file__, ipywidgets.__version__)"
+    notebook.cells.append(v4.new_code_cell(where))
+    chapters.run(notebook, folder, strict=False)
     outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    assert outputs[-1].text.startswith(str(installed))
-    prose = " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
-    assert not re.search(r"\bnan\b", prose)
+    errors = "".join(output.text for output in outputs if output.get("name") == "stderr")
+    assert not re.search(r"\.py:|invalid value|divide by zero|empty slice", errors)
+    shown = " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
+    assert not re.search(r"\bnan\b", shown)
+    assert "-inf<" not in str(outputs)
+    return outputs
+
+
+def main_figure(outputs, caption):
+    (html,) = (
+        o.data["text/html"] for o in outputs if caption in o.get("data", {}).get("text/html", "")
+    )
+    return re.search(r"base64,([^\"]+)", html)[1]
+
+
+# Each class is a lot of work, and classes can run side by side.
+class TestLowestSettings:
+    @each_chapter
+    def test_in_an_installed_copy_with_colabs_widgets(self, path, installed, tmp_path, monkeypatch):
+        monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(installed), str(COLAB)]))
+        outputs = outputs_with(path, lambda settings: at_an_end(settings, 0), tmp_path)
+        assert outputs[-1].text.startswith(str(installed))
+        if caption := FOLLOWS.get(path.stem[:2]):
+            stored = [output for cell in code_cells(read(path)) for output in cell.outputs]
+            assert main_figure(outputs, caption) != main_figure(stored, caption)
+        assert outputs[-1].text.split()[-1][0] == ("7" if COLAB.exists() else "8")
+
+
+class TestHighestSettings:
+    @pytest.mark.parametrize(
+        "path", [p for p in NOTEBOOKS if p.stem[0].isdigit()], ids=lambda p: p.stem
+    )
+    def test_a_chapter_runs(self, path, tmp_path):
+        assert at_an_end(chapters.tagged(read(path), "parameters")[0].source, 1).count("\n") > 1
+        outputs_with(path, lambda settings: at_an_end(settings, 1), tmp_path)
+
+
+class TestReadersChanges:
+    @pytest.mark.parametrize(
+        ("chapter", "change"), [("03", "reservoir_scale = 0"), ("04", "input_scale = 0")]
+    )
+    def test_an_exercise_that_changes_a_setting(self, chapter, change, tmp_path):
+        outputs_with(*ROOT.glob(f"book/{chapter}*"), lambda _: f"\n{change}", tmp_path)
+
+    def test_bad_input_is_its_message_alone(self, tmp_path):
+        notebook = read(*ROOT.glob("book/10*"))
+        chapters.tagged(notebook, "parameters")[0].source += "\nspectral_radius = 1.1"
+        with pytest.raises(CellExecutionError):
+            chapters.run(notebook, tmp_path, strict=False)
+        (error,) = (o for cell in code_cells(notebook) for o in cell.outputs if "ename" in o)
+        assert error.traceback == [error.evalue] and "below 1, not 1.1" in error.evalue
 
 
 def write_chapter(path, *cells):
@@ -174,10 +251,10 @@ def solution(code):
 def test_run_all_passes_a_solution_by_until_its_first_line_is_deleted(tmp_path):
     write_chapter(tmp_path / "a.ipynb", solution("print(6 * 7)"), solution("print(6 * 8)"))
     install, closed, opened = code_cells(read(tmp_path / "a.ipynb"))
-    cells = [install.source, closed.source, opened.source.partition("\n")[2]]
+    cells = [install.source, install.source, closed.source, opened.source.partition("\n")[2]]
     script = f"for cell in {cells!r}: get_ipython().run_cell(cell)"
     printed = run(sys.executable, "-m", "IPython", "-c", script, PYTHONPATH=str(ROOT / "book"))
-    assert "48" in printed and "42" not in printed
+    assert printed.split() == ["48"]
 
 
 @binder
@@ -214,12 +291,29 @@ def test_the_repositorys_address(tmp_path, monkeypatch, remote, setting, expecte
     run("git", "remote", "add", "origin", remote, cwd=tmp_path)
     monkeypatch.setenv("ESNLAB_REPOSITORY", setting)
     monkeypatch.delenv("ESNLAB_BRANCH", raising=False)
-    write_chapter(tmp_path / "a.ipynb")  # Colab opens this file as it is stored.
-    source = f"git+{expected}@trunk" if expected else ""
-    assert f'source = "{source}"' in read(tmp_path / "a.ipynb").cells[0].source
+    assert getattr(chapters.repository(tmp_path), "url", None) == expected
 
 
-def build(folder, cells, repository):
+@binder
+def test_publishing_puts_chapters_that_stand_alone_on_a_branch(clone, tmp_path):
+    origin, work = tmp_path / "origin", tmp_path / "work"
+    run("git", "clone", "--bare", clone, origin)
+    run("git", "clone", origin, work)
+    settings = {
+        "ESNLAB_REPOSITORY": "Some/book",
+        "ESNLAB_NOTEBOOKS": "out",
+        "PYTHON": sys.executable,
+    }
+    run("bash", ROOT / ".ci/send-out-notebooks", cwd=work, **settings)
+    sent = run("git", "show", "out:book/index.ipynb", cwd=origin)
+    commit = run("git", "rev-parse", "HEAD", cwd=work).strip()
+    assert f"git+https://github.com/Some/book@{commit}" in sent
+    assert "](https://some.github.io/book/book/glossary.html)" in sent
+    assert ".ipynb)" not in sent
+    assert run("git", "status", "--porcelain", cwd=work) == ""
+
+
+def build(folder, cells, repository, sent_out=""):
     """Build a book of one chapter. Returns the finished process and the chapter's page."""
     shutil.copytree(ROOT / "book/_static", folder / "book/_static")
     shutil.copy(ROOT / "_config.yml", folder)
@@ -230,22 +324,28 @@ def build(folder, cells, repository):
         PYTHONPATH=os.pathsep.join([str(ROOT), str(ROOT / "book")]),
         ESNLAB_REPOSITORY=repository,
         ESNLAB_BRANCH="trunk",
+        ESNLAB_NOTEBOOKS=sent_out,
     )
     return done, (folder / "_build/html/book/a.html").read_text(encoding="utf-8")
 
 
 def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clone, tmp_path):
     shutil.copytree(clone / ".git", tmp_path / ".git")
-    done, page = build(tmp_path, [solution("print('answer', 6 * 7)")], "some/book")
+    done, page = build(tmp_path, [solution("print('answer', 6 * 7)")], "some/book", "out")
     assert done.returncode == 0, done.stderr
     assert re.search(r"(?s)<details[^>]*>.*Show the solution.*answer 42.*</details>", page)
     assert "find_spec" not in page and CLOSED_SOLUTION not in page
-    assert "https://mybinder.org/v2/gh/some/book/trunk?urlpath=lab/tree/book/a.ipynb" in page
-    assert "https://colab.research.google.com/github/some/book/blob/trunk/book/a.ipynb" in page
+    assert "https://mybinder.org/v2/gh/some/book/out?urlpath=lab/tree/book/a.ipynb" in page
+    assert "https://colab.research.google.com/github/some/book/blob/out/book/a.ipynb" in page
     assert "_sources/book/a.ipynb" in page
     commit = run("git", "rev-parse", "HEAD", cwd=clone).strip()
     download = read(tmp_path / "_build/html/_sources/book/a.ipynb")
-    assert f'source = "git+https://github.com/some/book@{commit}"' in download.cells[0].source
+    assert f'source = "git+https://github.com/some/book@{commit}"' in download.cells[1].source
+
+
+def test_there_is_no_colab_button_without_notebooks_that_colab_can_run(tmp_path):
+    _, page = build(tmp_path, [], "some/book")
+    assert "mybinder.org/v2/gh/some/book/trunk" in page and "colab.research" not in page
 
 
 def test_a_false_sentence_fails_the_build_and_no_address_means_no_buttons(tmp_path):

@@ -315,3 +315,14 @@ def test_what_is_too_large_is_refused_before_any_training(model, limit, command,
     options = {"grid": {"units": [9]}} if command is sweep else {}
     with pytest.raises(InputError, match=f"too many {limit}"):
         command(task, models=["esn-lm", model], **options)
+
+
+def test_evaluate_takes_sentences(saved):
+    bigram, truth = Markov(1).fit(["boys see cats", "cats sleep", "girls sleep"]), Grammar(TRUTH)
+    for test in (["cats sleep"], saved("Cats sleep.")):
+        bits = evaluate(bigram, test)["surprisal"]
+        assert list(bits) == list(bigram.surprisal(["cats sleep"]))
+    # After "cats" the model has "sleep" and [end], and the grammar "sleep" and "see".
+    assert evaluate(bigram, ["cats sleep"], truth=truth)["cosine"][1] == pytest.approx(0.5)
+    with pytest.raises(InputError, match="needs a true grammar"):
+        evaluate(bigram, ["cats sleep"], "cosine")

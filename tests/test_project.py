@@ -1,6 +1,8 @@
 """Packaging, and the places where documents must keep up with the code."""
 
 import ast
+import doctest
+import inspect
 import os
 import re
 import shutil
@@ -11,6 +13,7 @@ from operator import attrgetter
 
 import esnlab
 from esnbook.build import readme
+from esnbook.display import reference
 from esnlab.base.registry import MODELS
 from esnlab.checks import LIMITS
 from esnlab.scoring.metrics import METRICS
@@ -70,6 +73,19 @@ def test_the_reference_has_exactly_the_public_names(root):
     names = {path if path.split(".")[0] in PARTS else path.split(".")[0] for path in paths}
     assert names == public_names()
     assert all(attrgetter(path)(esnlab).__doc__ for path in paths)
+
+
+def test_the_references_examples_run_under_its_own_imports(root):
+    text, names = (root / "book/api.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], names)
+    runner = doctest.DocTestRunner()
+    for path in re.findall(r"auto\w+:: esnlab\.(?:papers\.)?(\S+)", text):
+        thing = attrgetter(path)(esnlab)
+        members = [getattr(thing, name) for name in reference.METHODS.get(path, [])]
+        for example in map(inspect.getdoc, [thing, *members]):
+            runner.run(doctest.DocTestParser().get_doctest(example, dict(names), path, None, 0))
+    assert (runner.failures, runner.tries > 30) == (0, True)
+    assert {*MODELS, *METRICS} <= set(re.findall(r"`(.+?)`", text))
 
 
 def test_the_book_imports_public_names_only(root):

@@ -31,15 +31,34 @@ def test_a_saved_folder_is_the_language_in_the_boxes(bench, tmp_path):
     assert (tmp_path / "my-language/true.pcfg").read_text() == RULES
 
 
-def test_nothing_is_lost_at_one_press(bench, tmp_path):
+def test_a_changed_cell_or_language_is_shown_and_loses_no_draft(bench):
+    bench.boxes["test.txt"].value = "mine"
+    changed = Workbench(RULES.replace("cats", "owls"), ["A: boys"], 2)
+    assert ("owls" in changed.texts["true.pcfg"], changed.texts["test.txt"]) == (True, "")
+    changed.boxes["test.txt"].value = "other"
+    assert "'who'" in Workbench(RULES, ["A: boys"], 2, "elman1991").texts["true.pcfg"]
+    assert Workbench(RULES, ["A: boys"], 2).texts["test.txt"] == "mine"
+
+
+@pytest.mark.parametrize("name", ["", "  ", "."])
+def test_a_language_needs_a_folder_of_its_own(bench, tmp_path, name):
+    bench.folder.value = name
+    with pytest.raises(InputError, match="a folder of its own"):
+        bench.save()
+    assert not list(tmp_path.iterdir())
+
+
+def test_nothing_is_lost_at_one_press_or_a_double_click(bench, tmp_path, monkeypatch):
     (tmp_path / "my-language").mkdir()
     theirs = tmp_path / "my-language/true.fcfg"
     theirs.write_text("S -> 'theirs'")
     bench.boxes["test.txt"].value = "boys see cats"
     for action, loss in [(bench.load, "Loading drops"), (bench.save, "Saving replaces")]:
-        with pytest.raises(InputError, match=f"{loss}.*Press again"):
-            action()
+        for _ in range(2):
+            with pytest.raises(InputError, match=f"{loss}.*Press again"):
+                action()
     assert (theirs.read_text(), bench.texts["true.pcfg"]) == ("S -> 'theirs'", RULES)
+    monkeypatch.setattr("esnbook.widgets.workbench.DOUBLE_CLICK", 0)
     bench.save()
     assert theirs.read_text() == RULES
 

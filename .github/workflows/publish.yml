@@ -5,9 +5,10 @@ on:
     workflows: [Test]
     types: [completed]
     branches: [main]
+  workflow_dispatch:
 
 permissions:
-  contents: read
+  contents: write # For the branch that Binder and Colab open.
   pages: write
   id-token: write
 
@@ -16,24 +17,30 @@ concurrency: pages
 jobs:
   publish:
     # Only this repository's own pushes: a fork's pull request may come from a branch named main.
-    if: github.event.workflow_run.conclusion == 'success' && github.event.workflow_run.event == 'push'
+    if: >-
+      github.event_name == 'workflow_dispatch' ||
+      (github.event.workflow_run.conclusion == 'success' && github.event.workflow_run.event == 'push')
     runs-on: ubuntu-latest
     timeout-minutes: 30
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
+    env:
+      ESNLAB_REPOSITORY: ${{ github.repository }}
+      ESNLAB_NOTEBOOKS: notebooks
     steps:
       - uses: actions/checkout@v6
         with:
-          ref: ${{ github.event.workflow_run.head_sha }}
+          ref: ${{ github.event.workflow_run.head_sha || github.sha }}
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
           cache: pip
-      - run: make book
+      - id: pages
+        uses: actions/configure-pages@v5
+      - run: make book && bash .ci/send-out-notebooks
         env:
-          ESNLAB_REPOSITORY: ${{ github.repository }}
-          ESNLAB_BRANCH: ${{ github.event.workflow_run.head_branch }}
+          ESNLAB_SITE: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from esnlab import METRICS, Corpus, Memoriser, Predictor, Result, evaluate, frank2006
+from esnlab import METRICS, Corpus, InputError, Memoriser, Predictor, Result, evaluate, frank2006
 from esnlab.papers.frank2006 import experiment
 from esnlab.papers.frank2006.experiment import CAP, CRITERION
 from esnlab.papers.frank2006.measures import ERRORS, HARD
@@ -17,6 +17,14 @@ def remembered(memoriser: Memoriser, sentence: Sequence[str]) -> list[str]:
     """After each word, the words that the non-generalizing network goes by."""
     _, ignored = memoriser.recall(Corpus([sentence], memoriser.vocabulary).tree)
     return [" ".join(sentence[ignored[n] : n]) for n in range(1, len(sentence) + 1)]
+
+
+def check_words(vocabulary: Sequence[str], example: str) -> None:
+    if missing := [word for word in example.split() if word not in vocabulary]:
+        raise InputError(
+            f"This chapter's examples need words that your language lacks: {', '.join(missing)}. "
+            "Choose a language named in the settings, or take yours to chapter 14."
+        )
 
 
 def scored_as_in_2006(network: Predictor) -> Result:

@@ -1,6 +1,9 @@
-"""The IPython extension that each chapter's first cell loads. It keeps solutions quiet."""
+"""What each chapter's first code cell sets up for a reader."""
 
+import warnings
 from typing import Any
+
+from esnlab import InputError
 
 CLOSED_SOLUTION = "# Solution. Delete this line to run it."
 # Set in the environment when the book is built or refreshed, and never for a reader.
@@ -11,5 +14,12 @@ def skip_closed_solution(lines: list[str]) -> list[str]:
     return lines[:1] if lines and lines[0].strip() == CLOSED_SOLUTION else lines
 
 
-def load_ipython_extension(shell: Any) -> None:
-    shell.input_transformers_cleanup.append(skip_closed_solution)
+def prepare(shell: Any) -> None:
+    """Keep solutions quiet, and show bad input and warnings as their messages alone."""
+    if skip_closed_solution not in shell.input_transformers_cleanup:
+        shell.input_transformers_cleanup.append(skip_closed_solution)
+    # IPython shows these lines in place of the traceback.
+    InputError._render_traceback_ = lambda error: [str(error)]  # type: ignore[attr-defined]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    # A reader may train on so many sentences, or so few, that these are no news.
+    warnings.filterwarnings("ignore", ".*also occur in training|test words never seen")

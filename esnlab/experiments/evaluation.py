@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
+from esnlab.base.corpus import Corpus
 from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
-from esnlab.checks import InputError, as_list, check_limit
+from esnlab.checks import Default, InputError, as_list, check_limit
 from esnlab.experiments.task import Task
 from esnlab.experiments.testset import TestSet
 from esnlab.experiments.user_models import (
@@ -20,21 +21,41 @@ from esnlab.experiments.user_models import (
     needs_training,
     word_surprisals,
 )
+from esnlab.files.text import opened
+from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
+_USUAL = Default("cosine")
 
-def evaluate(model: Predictor, test: TestSet, metrics: Metrics = "cosine") -> pd.DataFrame:
+
+def evaluate(
+    model: Predictor, test: Any, metrics: Metrics = _USUAL, *, truth: Any = None
+) -> pd.DataFrame:
     """A row for each word of the test, with a column for each metric.
+
+    ``test`` is a list of sentences, a file of them, or a :class:`TestSet` such as those of
+    ``frank2008.tests()`` and ``Task.tests``. Sentences are scored against the grammar ``truth``.
+    Without one the metric is surprisal.
 
     ``word`` has just been read, and ``next`` is predicted. Position 0 is before the first word.
 
     >>> from esnlab import Markov, frank2008
     >>> bigram = Markov(1).fit(frank2008.training_grammar().sample(500))
-    >>> words = evaluate(bigram, frank2008.tests()["systematicity"], ["cosine", "surprisal"])
+    >>> words = evaluate(bigram, ["girls see boys"], ["cosine", "kl"], truth="frank2008")
     >>> list(words.columns)
-    ['test', 'type', 'item', 'position', 'word', 'next', 'cosine', 'surprisal']
+    ['test', 'type', 'item', 'position', 'word', 'next', 'cosine', 'kl']
     """
-    return test.table().assign(**scores(model, test, choose_metrics(metrics)))
+    if isinstance(test, TestSet) and truth is not None:
+        raise InputError("a TestSet has its own true grammar; give truth with sentences only")
+    if truth is not None:
+        test = TestSet.read("test", test, Grammar.of(truth))
+    elif not isinstance(test, TestSet):
+        corpus = Corpus.of(opened(test), getattr(model, "vocabulary", None) or None)
+        if not len(corpus):
+            raise InputError("there are no sentences")
+        test = TestSet("test", corpus, ["all"] * len(corpus))
+    chosen = choose_metrics("surprisal" if metrics is _USUAL and test.is_text else metrics)
+    return test.table().assign(**scores(model, test, chosen))
 
 
 def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.checks import InputError, check_choice
+from esnlab.checks import Default, InputError, check_choice
 from esnlab.experiments import result_files
 from esnlab.experiments.claims import Claim
 from esnlab.experiments.summary import summary
@@ -16,12 +16,7 @@ from esnlab.experiments.testset import POINT
 from esnlab.files.text import FilePath
 from esnlab.scoring.metrics import COSINE, Metric
 
-
-class _Default(str):
-    """A default that can be told from the same name given by the user."""
-
-
-_USUAL = _Default("markov")
+_USUAL = Default("markov")
 
 
 @dataclass

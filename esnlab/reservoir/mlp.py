@@ -32,8 +32,10 @@ class ESNMLP(Network):
     ``a_out = softmax(W_out a_hid + b_out)``
 
     The two upper layers learn after every word of one continuous stream. ``fit`` reads
-    ``sentences`` sentences, going through the corpus again if it is shorter. ``hidden=0`` leaves
-    out the hidden layer, and ``activation="tanh"`` squashes the reservoir.
+    ``sentences`` sentences, going through the corpus again if it is shorter, and takes steps of
+    the size ``learning_rate``. The reservoir has so many ``units``, and W_dr that
+    ``spectral_radius``. ``hidden=0`` leaves out the hidden layer, and
+    ``activation="tanh"`` squashes the reservoir.
 
     >>> net = ESNMLP(units=20, sentences=4000).fit(["dogs bark", "cats sleep"])
     >>> net.next_words("cats").idxmax()

@@ -3,18 +3,22 @@
 import numpy as np
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import Corpus
+from esnlab.base.corpus import Corpus, Sentences
 from esnlab.checks import check_limit
 
 
-def ratios(corpus: Corpus, across_end: bool = True) -> Array:
+def ratios(corpus: Sentences, across_end: bool = True) -> Array:
     """Row i represents word i by its neighbours (Frank and Čerňanský 2008, "Input").
 
     ``w[i, j] = N × (N(i, j) + N(j, i)) / (N(i) × N(j))``
 
     ``across_end`` counts ``[end]`` and the next sentence's first word as neighbours.
-    A word that never occurs gets zeros.
+    A word that never occurs gets zeros. Rows and columns follow ``Corpus(corpus).vocabulary``.
+
+    >>> ratios(["a b"]).round().tolist()
+    [[0.0, 0.0, 3.0], [0.0, 0.0, 3.0], [3.0, 3.0, 0.0]]
     """
+    corpus = Corpus.of(corpus)
     stream, size = corpus.stream, len(corpus.vocabulary)
     check_limit("words in a dense vocabulary", size, "ratios")
     counted = across_end | (stream[:-1] != 0)

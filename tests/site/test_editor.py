@@ -37,10 +37,17 @@ def test_the_editor_reports_in_place_and_keeps_the_work(run_chapter, lab_folder)
     expect(status).to_contain_text("your latest edits")
     expect(box).to_have_value(edited)
 
+    page.get_by_role("button", name="Start again").dblclick()
+    expect(status).to_contain_text("Press again")
+    press("Train and test")
+    expect(page.locator(".esn-live strong")).to_contain_text("The best Markov model scores")
+    expect(box).to_have_value(edited)
+
     press("Save")
     expect(status).to_contain_text("Saved in")
     assert (lab_folder / "my-language/true.pcfg").read_text(encoding="utf-8") == edited
     press("Start again")
     expect(box).to_have_value(grammar)
+    expect(page.locator(".esn-live strong")).to_have_count(0)
     press("Load")
     expect(box).to_have_value(edited)

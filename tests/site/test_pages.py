@@ -83,7 +83,7 @@ def test_figures_follow_the_theme_but_print_on_white(site, visit):
 
 
 def test_in_jupyterlab_figures_follow_the_theme_and_solutions_keep_quiet(run_chapter):
-    page = run_chapter("01-language", "axes.bar(")
+    page = run_chapter("01-language", "nouns_after(")
     picture = page.locator(".esn-picture").first
     assert brightness(picture.screenshot()) > 0.95
     cells = page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON().cells")

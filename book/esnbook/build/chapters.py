@@ -1,6 +1,7 @@
 """What is done to a chapter's cells when it is stored, downloaded, built or tested."""
 
 import os
+import posixpath
 import re
 import subprocess
 from dataclasses import dataclass
@@ -14,19 +15,25 @@ from esnbook.reader import CLOSED_SOLUTION, STRICT
 
 Notebook = Any
 OPEN_SOLUTION = "# Solution"
+TITLE = "# @title "  # Colab shows this line of a folded cell, and so does JupyterLab.
+FOLDED = {"install", "hide-input", "remove-input"}
 INSTALL = """\
-# Installs the book's code if it is missing, as it is in Colab.
+# @title Install the book's code, if it is missing
+from importlib import import_module
 from importlib.util import find_spec
 
 source = "{source}"
-if not find_spec("esnlab"):
+# A mere folder of that name, such as a clone, has no origin.
+if not getattr(find_spec("esnlab"), "origin", None):
     if not source:
         raise SystemExit(
-            "This chapter needs esnlab. Set `source` above to the book's repository, "
-            "as git+https://github.com/OWNER/NAME or a folder, and run this cell again."
+            "This chapter needs esnlab. Set `source` in this cell to the book's repository, "
+            "as git+https://github.com/OWNER/NAME or a folder, and choose Run All."
         )
     %pip install --quiet "$source"
-%load_ext esnbook.reader"""
+import_module("esnbook.reader").prepare(get_ipython())"""
+# A link to another page of the book or the manual.
+_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)\.(?:ipynb|md)(#[^)]*)?\)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,14 @@ class Repository:
     url: str
     branch: str
     commit: str
+
+    @property
+    def site(self) -> str:
+        """Where GitHub Pages puts the book, unless ``ESNLAB_SITE`` says otherwise."""
+        owner, name = self.url.split("/")[-2:]
+        host = f"{owner.lower()}.github.io"
+        usual = f"https://{host}" if name.lower() == host else f"https://{host}/{name}"
+        return os.environ.get("ESNLAB_SITE", "").rstrip("/") or usual
 
 
 def repository(folder: Path) -> Repository | None:
@@ -64,13 +79,54 @@ def tagged(notebook: Notebook, tag: str) -> list[Any]:
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
 
 
+def has_code(notebook: Notebook) -> bool:
+    return any(cell.cell_type == "code" for cell in notebook.cells)
+
+
 def set_install_cell(notebook: Notebook, source: str) -> None:
-    """Begin with the cell that installs ``source``, an address for pip, if esnlab is missing."""
-    if not tagged(notebook, "install"):
+    """After the title, the cell that installs ``source``, an address for pip, if it is missing."""
+    if has_code(notebook) and not tagged(notebook, "install"):
         metadata = {"tags": ["install", "remove-cell"]}
-        notebook.cells.insert(0, v4.new_code_cell(id="install", metadata=metadata))
-    cell = tagged(notebook, "install")[0]
-    cell.source = INSTALL.format(source=source)
+        notebook.cells.insert(1, v4.new_code_cell(id="install", metadata=metadata))
+    for cell in tagged(notebook, "install"):
+        cell.source = INSTALL.format(source=source)
+
+
+def send_out(notebook: Notebook, home: Repository) -> None:
+    """Make a chapter stand alone: it installs this very commit, and its links lead to the site."""
+
+    def on_the_site(link: re.Match[str]) -> str:
+        page = posixpath.normpath(f"book/{'api' if link[1] == 'reference' else link[1]}")
+        return f"]({home.site}/{page}.html{link[2] or ''})"
+
+    set_install_cell(notebook, f"git+{home.url}@{home.commit}")
+    for cell in notebook.cells:
+        cell.source = _LINK.sub(on_the_site, cell.source)
+        for data in (output.get("data", {}) for output in cell.get("outputs", [])):
+            if "text/markdown" in data:
+                data["text/markdown"] = _LINK.sub(on_the_site, data["text/markdown"])
+
+
+def _fold(cell: Any) -> None:
+    cell.metadata["jupyter"] = {"source_hidden": True}
+    cell.metadata["cellView"] = "form"  # The same, for Colab.
+
+
+def fold_plumbing(notebook: Notebook) -> None:
+    """What the site hides is folded in a notebook, under the title in its first line."""
+    for cell in notebook.cells:
+        if FOLDED.intersection(cell.metadata.get("tags", [])):
+            _fold(cell)
+
+
+def for_the_site(notebook: Notebook) -> None:
+    """Drop what only a notebook needs, and use what only Sphinx can show."""
+    for cell in notebook.cells:
+        cell.source = re.sub(rf"\A{TITLE}.*\n", "", cell.source)
+        cell.source = cell.source.replace("](reference.ipynb)", "](api.md)")
+        if "glossary" in cell.metadata.get("tags", []):
+            terms = re.sub(r"(?m)^\*\*(.+?):\*\* ", r"\1\n: ", cell.source)
+            cell.source = "{.glossary}\n" + terms
 
 
 def _solutions(notebook: Notebook) -> list[Any]:
@@ -93,8 +149,7 @@ def close_solutions(notebook: Notebook) -> None:
         cell.source = CLOSED_SOLUTION + "\n" + cell.source.partition("\n")[2]
         cell.outputs = []
         cell.metadata.pop("mystnb", None)
-        cell.metadata["jupyter"] = {"source_hidden": True}
-        cell.metadata["cellView"] = "form"  # The same, for Colab.
+        _fold(cell)
 
 
 def run(notebook: Notebook, folder: Path, strict: bool = True) -> None:
@@ -103,4 +158,5 @@ def run(notebook: Notebook, folder: Path, strict: bool = True) -> None:
     # Chapters run side by side, so each keeps to one thread.
     settings = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", STRICT: "1" if strict else ""}
     client = NotebookClient(notebook, timeout=900, record_timing=False)
-    client.execute(cwd=str(folder), env=os.environ | settings)
+    if has_code(notebook):
+        client.execute(cwd=str(folder), env=os.environ | settings)

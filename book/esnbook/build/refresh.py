@@ -1,6 +1,6 @@
 """Rerun chapters and store their outputs.
 
-python -m esnbook.build.refresh [--address-only] [CHAPTER.ipynb ...]
+python -m esnbook.build.refresh [--send-out] [CHAPTER.ipynb ...]
 """
 
 import argparse
@@ -16,9 +16,8 @@ BOOK = Path(__file__).parents[2]
 
 def refresh(path: Path, rerun: bool = True) -> None:
     notebook = nbformat.read(path, as_version=4)
-    # Colab opens the stored file. That can name its branch, but not its own commit.
-    home = chapters.repository(path.parent)
-    chapters.set_install_cell(notebook, f"git+{home.url}@{home.branch}" if home else "")
+    chapters.set_install_cell(notebook, "")
+    chapters.fold_plumbing(notebook)
     if rerun:
         chapters.run(notebook, path.parent)
     chapters.close_solutions(notebook)
@@ -33,16 +32,25 @@ def refresh(path: Path, rerun: bool = True) -> None:
     nbformat.write(notebook, path)
 
 
+def send_out(path: Path) -> None:
+    """For the branch that Binder and Colab open."""
+    home, notebook = chapters.repository(path.parent), nbformat.read(path, as_version=4)
+    if home is None:
+        sys.exit("error: the book has no address; set ESNLAB_REPOSITORY to OWNER/NAME")
+    chapters.send_out(notebook, home)
+    nbformat.write(notebook, path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rerun chapters and store their outputs.")
     parser.add_argument("chapters", nargs="*", type=Path, help="all, unless some are named")
     parser.add_argument(
-        "--address-only", action="store_true", help="only write the repository's address into them"
+        "--send-out", action="store_true", help="only write the published addresses into them"
     )
     arguments = parser.parse_args()
     for path in arguments.chapters or sorted(BOOK.glob("*.ipynb")):
         print(path.name, file=sys.stderr)
-        refresh(path.resolve(), rerun=not arguments.address_only)
+        (send_out if arguments.send_out else refresh)(path.resolve())
 
 
 if __name__ == "__main__":

@@ -32,14 +32,16 @@ class SearchWithFigures(SearchEnglish):
 def configure(app: Any, config: Any) -> None:
     os.environ["ESNLAB_STATIC"] = "1"  # The chapters' kernels inherit this.
     home = chapters.repository(Path(app.srcdir))
+    # Colab needs notebooks that say where to install from. Publishing puts those on a branch.
+    sent_out = os.environ.get("ESNLAB_NOTEBOOKS")
     buttons = {
         "binderhub_url": "https://mybinder.org",
-        "colab_url": "https://colab.research.google.com",
+        "colab_url": "https://colab.research.google.com" if sent_out else "",
         "notebook_interface": "jupyterlab",
     }
     config.html_theme_options.update(
         repository_url=home.url if home else "",
-        repository_branch=home.branch if home else "main",
+        repository_branch=sent_out or (home.branch if home else "main"),
         use_repository_button=bool(home),
         launch_buttons=buttons if home else {},
     )
@@ -53,6 +55,7 @@ def all_chapters(app: Any, env: Any, *changes: Any) -> list[str]:
 def _executed(path: Path) -> str:
     notebook = nbformat.read(path, as_version=4)
     chapters.run(notebook, path.parent)
+    chapters.for_the_site(notebook)
     return nbformat.writes(notebook)
 
 
@@ -79,13 +82,12 @@ def read_chapter(app: Any, name: str, source: list[str]) -> None:
 
 
 def address_downloads(app: Any, error: Exception | None) -> None:
-    """A downloaded chapter installs the very commit that the site was built from."""
     home = chapters.repository(Path(app.srcdir))
     if error or not home:
         return
     for path in Path(app.outdir).glob("_sources/**/*.ipynb"):
         notebook = nbformat.read(path, as_version=4)
-        chapters.set_install_cell(notebook, f"git+{home.url}@{home.commit}")
+        chapters.send_out(notebook, home)
         nbformat.write(notebook, path)
 
 

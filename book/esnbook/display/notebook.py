@@ -108,8 +108,9 @@ def picture(figure: Figure, alt: str) -> str:
     return image
 
 
-def show(figure: Figure, caption: str, alt: str) -> None:
-    """Show a figure with a caption that says what to look for."""
+def show(figure: Figure, caption: str, alt: str, stored: bool = False) -> None:
+    """Show a figure with a caption that says what to look for, and whether it is ``stored``."""
+    caption += " These runs are stored, so the settings do not change them." * stored
     body = f"{picture(figure, alt)}<figcaption>{escape(caption)}</figcaption>"
     display(HTML(f'<figure class="esn-figure">{body}</figure>'))
 
@@ -133,6 +134,10 @@ def table_html(frame: pd.DataFrame, caption: str, digits: int = 2) -> str:
             return "–" if math.isnan(value) else f"{round(value, digits) + 0:.{digits}f}"
         return escape(str(value))
 
+    if {"low", "high"} <= set(frame.columns):  # One repetition gives no interval.
+        frame = frame.replace(
+            {end: {-math.inf: math.nan, math.inf: math.nan} for end in ("low", "high")}
+        )
     frame = frame.reset_index(drop=not any(frame.index.names))
     rows = [list(map(cell, row)) for row in frame.itertuples(index=False)]
     return _table(caption, list(map(str, frame.columns)), rows)

@@ -19,6 +19,7 @@ from esnlab import InputError
 from esnlab.presentation import draw
 
 Chart = dict[str, Any]  # As ``score_chart`` gives it.
+RUN_ALL = "To get the controls, choose Run All."
 FOLDER = Path(__file__).parents[1] / "browser"
 IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";$', re.MULTILINE)
 
@@ -54,9 +55,11 @@ def scripted_chart(kind: str, data: Any, script: Path, caption: str) -> str:
     return style(FOLDER / "chart.css") + scripted(f"esn-chart {kind}", data, script, body)
 
 
-def live_or_still(widget: Any, still: Mapping[str, str]) -> dict[str, Any]:
+def _view(widget: Any) -> dict[str, Any]:
     """A widget's view, with something to show where no kernel is running."""
-    return {**widget._repr_mimebundle_(), "text/plain": "Run this cell to use it.", **still}
+    # Colab has ipywidgets 7, whose widgets don't give their view themselves.
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    return {"application/vnd.jupyter.widget-view+json": view, "text/plain": RUN_ALL}
 
 
 def show_live(controls: Any, html: str) -> Callable[[str], None]:
@@ -67,11 +70,11 @@ def show_live(controls: Any, html: str) -> Callable[[str], None]:
     """
 
     def wrapped(html: str) -> HTML:
-        hint = '<p class="esn-rerun">If there are no controls above, run this cell.</p>'
+        hint = '<p class="esn-rerun">If there are no controls above, choose Run All.</p>'
         return HTML(f'<div class="esn-live">{style(FOLDER / "live.css")}{hint}{html}</div>')
 
     controls.add_class("esn-live-controls")
-    display(live_or_still(controls, {}), raw=True)
+    display(_view(controls), raw=True)
     handle = display(wrapped(html), display_id=True)
     return lambda html: handle.update(wrapped(html))
 
@@ -94,7 +97,7 @@ class Range:
 
     def including(self, value: float) -> "Range":
         stored = sorted({*self.stored, value})
-        return Range(min(self.low, value), max(self.high, value), stored, self.log)
+        return Range(min(self.low, value), max(self.high, value), stored, self.log and value > 0)
 
     def value_at(self, share: float) -> float:
         """The value at a share of the way along the slider, to three digits."""

@@ -58,7 +58,7 @@ def playground(seed: int = 0) -> HTML:
         "networks": [_network(name, model.weights) for name, model in networks.items()],
     }
     script = FOLDER / "playground.js"
-    notice = "<p>This needs JavaScript; in Jupyter, run the cell.</p>"
+    notice = "<p>This needs JavaScript; in Jupyter, choose Run All.</p>"
     return HTML(
         style(script.with_suffix(".css")) + scripted("esn-playground", data, script, notice)
     )

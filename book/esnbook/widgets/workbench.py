@@ -1,7 +1,9 @@
 """Edit a language in the notebook, test the models on it, and keep it in a folder."""
 
+import hashlib
 import json
 import re
+import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +22,7 @@ from esnlab.presentation import look
 
 DRAFT = "workbench-draft.json"
 CHECKED_SENTENCES = 500
+DOUBLE_CLICK = 1.0  # Seconds. A second press that comes sooner confirms nothing.
 SHIPPED = frank2008.FOLDER.parent
 OTHER_NAMES = {"true.pcfg": ["true.fcfg", "true.cfg", "true.gr"], "test.txt": ["systematicity.txt"]}
 # For each file of a language folder, the title of its box and what an empty box says.
@@ -76,15 +79,27 @@ class Workbench:
     """Text boxes for a language, and buttons to test, save and load it.
 
     Every edit goes to a draft file in the notebook's folder, from which a rerun restores it.
-    ``budget`` is the number of settings that tuning tries, and ``options`` go to ``compare``.
+    Each language that the editor starts from has a draft of its own there. A ``language`` takes
+    the place of ``rules`` and ``withhold``. ``budget`` is the number of settings that tuning tries,
+    and ``options`` go to ``compare``.
     """
 
-    def __init__(self, rules: str, withhold: list[str], budget: int, **options: Any) -> None:
+    def __init__(
+        self,
+        rules: str,
+        withhold: list[str],
+        budget: int,
+        language: str | None = None,
+        **options: Any,
+    ) -> None:
         self.options, self.draft = options, Path(DRAFT).resolve()
         given = {"true.pcfg": rules.strip(), "withhold.txt": "\n".join(withhold)}
-        self.first = dict.fromkeys(BOXES, "") | given
+        self.first = _language_texts(language) if language else dict.fromkeys(BOXES, "") | given
+        self.key = hashlib.sha256(json.dumps(self.first).encode()).hexdigest()[:12]
+        self._replace_result: Callable[[str], None] = lambda html: None  # Until it is shown.
         self.safe = self.first  # The latest texts that can be had again.
         self.asked: object = None
+        self.asked_at = 0.0
         self.boxes = {
             name: ipywidgets.Textarea(placeholder=hint, layout={"width": "98%"})
             for name, (_, hint) in BOXES.items()
@@ -112,31 +127,46 @@ class Workbench:
 
     def _keep_draft(self, change: object) -> None:
         try:
-            with replacing(self.draft) as path:
-                path.write_text(json.dumps(self.texts, indent=2), encoding="utf-8")
+            self._store(self.texts)
         except OSError as error:
             self.status.value = escape(f"Your edits can't be kept: {error}")
 
-    def _restore(self) -> str:
+    def _drafts(self) -> dict[str, dict[str, str]]:
         if not self.draft.exists():
-            return ""
+            return {}
         try:
             kept = json.loads(self.draft.read_text(encoding="utf-8"))
-            self._fill({name: str(kept[name]) for name in BOXES})
+            kept = {self.key: kept} if "true.pcfg" in kept else kept  # A file with just one draft.
+            return {key: {name: str(kept[key][name]) for name in BOXES} for key in kept}
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{DRAFT} is damaged, and your next edit will replace it.") from None
-        return "These are your latest edits. Start again gives the chapter's language."
+
+    def _store(self, texts: dict[str, str] | None) -> None:
+        try:
+            drafts = {key: kept for key, kept in self._drafts().items() if key != self.key}
+        except InputError:
+            drafts = {}
+        with replacing(self.draft) as path:
+            drafts |= {self.key: texts} if texts else {}
+            path.write_text(json.dumps(drafts, indent=2), encoding="utf-8")
+
+    def _restore(self) -> str:
+        drafts = self._drafts()
+        if self.key in drafts:
+            self._fill(drafts[self.key])
+            return "These are your latest edits. Start again gives the chapter's language."
+        return "Your edits to another language come back when you return to it." * bool(drafts)
 
     def _confirm(self, loss: str) -> None:
         """Stop an action that would lose work, unless it was just asked for in the same way."""
-        request = (loss, self.folder.value, self.texts)
-        if self.asked != request:
-            self.asked = request
+        request, now = (loss, self.folder.value, self.texts), time.monotonic()
+        if self.asked != request or now - self.asked_at < DOUBLE_CLICK:
+            self.asked, self.asked_at = request, now
             raise InputError(f"{loss} Press again to go on.")
         self.asked = None
 
     def save(self) -> str:
-        folder = Path(self.folder.value.strip()).expanduser()
+        folder = _folder(self.folder.value)
         old = _read_folder(folder)
         if any(old.values()) and old not in (self.safe, self.texts):
             self._confirm(f"Saving replaces the language in {folder}.")
@@ -151,16 +181,12 @@ class Workbench:
         return f"Saved in {folder.resolve()}."
 
     def load(self) -> str:
-        own = Path(self.folder.value.strip()).expanduser()
-        found = (_read_folder(folder) for folder in (own, SHIPPED / own))
-        if not (texts := next((texts for texts in found if texts["true.pcfg"]), None)):
-            raise InputError(f"{self.folder.value} is no folder with a true.pcfg.")
-        self._replace_texts(texts, "Loading")
+        self._replace_texts(_language_texts(self.folder.value), "Loading")
         return f"Loaded {self.folder.value}."
 
     def start_again(self) -> str:
         self._replace_texts(self.first, "Starting again")
-        self.draft.unlink(missing_ok=True)
+        self._store(None)
         return "This is the chapter's language."
 
     def _replace_texts(self, texts: dict[str, str], action: str) -> None:
@@ -168,6 +194,7 @@ class Workbench:
             self._confirm(f"{action} drops the edits that you have not saved.")
         self._fill(texts)
         self.safe = texts
+        self._replace_result("")  # The last verdict was about another language.
 
     def test(self) -> str:
         self.status.value = "Training…"
@@ -220,6 +247,21 @@ class Workbench:
         ):
             rows.append(ipywidgets.HBox(widgets, layout={"flex_flow": "row wrap"}))
         self._replace_result = show_live(ipywidgets.VBox([*rows, self.status]), "")
+
+
+def _folder(name: str) -> Path:
+    folder = Path(name.strip()).expanduser()
+    if folder.resolve() == Path.cwd().resolve():
+        raise InputError("Give the language a folder of its own, such as my-language.")
+    return folder
+
+
+def _language_texts(name: str) -> dict[str, str]:
+    """The files of a language's folder, or of a language that comes with the library."""
+    for folder in (_folder(str(name)), SHIPPED / _folder(str(name))):
+        if (texts := _read_folder(folder))["true.pcfg"]:
+            return texts
+    raise InputError(f"{name} is no folder with a true.pcfg.")
 
 
 def _paths(folder: Path) -> dict[str, Path]:

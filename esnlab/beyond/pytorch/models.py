@@ -23,12 +23,7 @@ CURVE = "learning curve"
 
 @dataclass(kw_only=True)
 class TorchNetwork(Network):
-    """How a module is trained: by Adam, on up to ``batch_size`` sentences at a time.
-
-    A share of the sentences is ``held_out``. Training stops when ``patience`` epochs have together
-    taken less than .005 bit off their surprisal, or after ``epochs``. The best epoch's weights are
-    kept. If no sentence is held out, the training sentences decide.
-    """
+    """How a module is trained; ``LSTM`` explains the settings."""
 
     learning_rate: float = 0.01
     batch_size: int = 128
@@ -146,10 +141,7 @@ class TorchModel(TorchNetwork):
 
 @dataclass
 class LayeredNetwork(TorchNetwork):
-    """Word vectors of ``units`` numbers, some ``layers``, and a softmax.
-
-    If ``tied``, a word has one vector for being read and for being predicted.
-    """
+    """Word vectors, some layers, and a softmax."""
 
     SEARCH = {"tied": (False, True), "dropout": (0.0, 0.2), "units": (32, 64)}
 
@@ -171,7 +163,17 @@ class LayeredNetwork(TorchNetwork):
 
 @dataclass
 class LSTM(LayeredNetwork):
-    """A long short-term memory: a recurrent network with trained gates."""
+    """A long short-term memory: a recurrent network with trained gates.
+
+    It has word vectors of ``units`` numbers, and that many units in each of its ``layers``. If
+    ``tied``, a word has one vector for being read and for being predicted. ``dropout`` is the
+    share of units that are silenced in each step of training.
+
+    Adam trains it at the ``learning_rate``, on up to ``batch_size`` sentences at a time. A share
+    of the sentences is ``held_out``. Training stops when ``patience`` epochs have together taken
+    less than .005 bit off their surprisal, or after ``epochs``. The best epoch's weights are kept.
+    If no sentence is held out, the training sentences decide.
+    """
 
     def _build(self) -> Any:
         from esnlab.beyond.pytorch.modules import Recurrent, WordPredictor
@@ -182,7 +184,10 @@ class LSTM(LayeredNetwork):
 
 @dataclass
 class Transformer(LayeredNetwork):
-    """A Transformer that attends to earlier words, with ``heads`` heads in each layer."""
+    """A Transformer that attends to earlier words, with ``heads`` heads in each layer.
+
+    The other settings are those of :class:`LSTM`.
+    """
 
     layers: int = field(default=2, kw_only=True)
     heads: int = field(default=4, kw_only=True)

@@ -57,18 +57,23 @@ class TreebankSplit:
     def save(self, folder: FilePath) -> None:
         """Write ``training.txt``, ``control.txt``, ``test.txt`` and ``items.csv``."""
         Path(folder).mkdir(parents=True, exist_ok=True)
-        # Plain text is read without symbols such as %, so positions must not count them.
+        # Plain text is read without symbols such as %, so they go, and positions don't count them.
         tests, places = list(self.test), zip(self.items["item"], self.items["position"])
         positions = [sum(map(bool, map(plain_word, tests[n][:place]))) for n, place in places]
         for name in ("training", "control", "test"):
-            text = "".join(" ".join(sentence) + "\n" for sentence in getattr(self, name))
+            text = "".join(
+                " ".join(filter(plain_word, words)) + "\n" for words in getattr(self, name)
+            )
             with replacing(Path(folder, f"{name}.txt")) as draft:
                 draft.write_text(text, encoding="utf-8", newline="\n")
         write_csv(self.items.assign(position=positions), Path(folder, "items.csv"))
 
 
 def read_treebank(paths: FilePath | Iterable[FilePath]) -> Treebank:
-    """Read CoNLL-U files, in lower case and without punctuation."""
+    """Read CoNLL-U files, in lower case and without punctuation.
+
+    The result has the sentences as ``corpus``, and a row of ``tags`` for each word.
+    """
     sentences: list[list[str]] = []
     nouns, relations, roles = [], [], []
     for file in map(opened, as_list(paths)):
@@ -98,7 +103,12 @@ def read_treebank(paths: FilePath | Iterable[FilePath]) -> Treebank:
 def split_treebank(
     treebank: Treebank | FilePath | Iterable[FilePath], role: str = "nsubj", seed: int = 0
 ) -> TreebankSplit:
-    """Withhold a random half of the frequent nouns from ``role``, which includes its subtypes."""
+    """Withhold a random half of the frequent nouns from ``role``, which includes its subtypes.
+
+    The result has the corpora ``training``, ``control``, ``test`` and ``held_out``. Only the
+    control has the ``withheld`` nouns in the role. ``items`` has, for each test sentence, its
+    number (``item``), and the ``position`` and ``word`` of its noun. ``save(folder)`` writes them.
+    """
     rng = generator(seed, "treebank split")
     if not isinstance(treebank, Treebank):
         treebank = read_treebank(treebank)

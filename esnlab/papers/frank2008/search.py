@@ -46,7 +46,9 @@ def sweep(
     With a folder ``out``, fits are saved as they finish, and the same call continues a sweep
     that was stopped. ``jobs=None`` uses all cores; ``scheduler`` is a Dask cluster's address.
 
-    >>> table = sweep(units=[30], reservoir_scales=[0.9], input_scales=[2], repetitions=1, jobs=1)
+    >>> from esnlab import frank2008
+    >>> small = {"units": [30], "reservoir_scales": [0.9], "input_scales": [2]}
+    >>> table = frank2008.sweep(**small, repetitions=1, jobs=1)
     >>> list(table["model"]), list(table["rank"])
     (['esn', 'esn+'], [31, 31])
     """

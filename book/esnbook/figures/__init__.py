@@ -1,0 +1,1 @@
+"""The chapters' figures. Each function takes results, and only draws."""
