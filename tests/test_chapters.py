@@ -186,7 +186,7 @@ def outputs_with(path, change, folder):
     errors = "".join(output.text for output in outputs if output.get("name") == "stderr")
     assert not re.search(r"\.py:|invalid value|divide by zero|empty slice", errors)
     shown = " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
-    assert not re.search(r"\bnan\b", shown)
+    assert not re.search(r"(?<!=)\bnan\b", shown)
     assert "-inf<" not in str(outputs)
     return outputs
 

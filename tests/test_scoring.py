@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial import distance
 
-from esnlab import InputError, cosine
+from esnlab import METRICS, InputError, cosine, frank2008
 from esnlab.scoring import metrics, statistics
 from esnlab.scoring.metrics import gain, grammatical_mass
 from esnlab.scoring.statistics import Evidence
@@ -98,3 +98,21 @@ def test_wilcoxon_agrees_with_scipy(differences):
 def test_the_sign_test_by_hand():
     assert statistics.sign_test(3, 1) == pytest.approx(math.log10(5 / 16))
     assert statistics.sign_test(4000, 0) == pytest.approx(-4000 * math.log10(2))
+
+
+def test_contrast_by_hand():
+    # Word 0 is withheld after the first prefix, and forbidden after the other two.
+    p = np.array([[0.3, 0.7], [0.2, 0.8], [0.0, 1.0]])
+    q = np.array([[0.5, 0.5], [0.0, 1.0], [0.0, 1.0]])
+    withheld = np.array([[True, False], [False, False], [False, False]])
+    found = METRICS["contrast"].function(p, q, withheld)
+    np.testing.assert_allclose(found, [(0.3 - 0.1) / (0.3 + 0.1), np.nan, np.nan])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_forecast_that_ignores_its_context_has_no_contrast(seed):
+    test, rng = frank2008.tests()["systematicity"], np.random.default_rng(seed)
+    row = rng.dirichlet(np.full(len(test.corpus.vocabulary), 0.3))
+    scores = test.score(np.tile(row, (len(test.truth), 1)), METRICS["contrast"])
+    assert np.nanmax(np.abs(scores)) < 1e-9
+    assert np.nanmin(test.score(test.truth, METRICS["contrast"])) == 1

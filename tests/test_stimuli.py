@@ -149,7 +149,7 @@ def test_cells_stay_text_and_numbers_stay_numbers(cli, saved, tmp_path):
         ("score kn s.csv --out out", "kn is not trained"),
         ("score m.npz s.csv --out out", "can't load m.npz: No such file"),
         ("score frank2008 s.csv --column words --out out", "needs one column words; it has"),
-        ("score frank2008 s.csv --by item --out out", "by is for minimal pairs"),
+        ("score frank2008 s.csv --by item --out out", "is for minimal pairs"),
         ("score frank2008 s.csv --column item,sentence --by x --out out", "have no column x"),
     ],
 )
@@ -191,3 +191,35 @@ def test_the_manual_goes_from_a_spreadsheet_to_a_table(cli, root, tmp_path, monk
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert {"rt", "surprisal", "previous", "item", "participant"} <= set(names["table"])
     assert len(names["table"]) > 0
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["A,x,1,the\nB,x,1,the\nA,x,2,owl\nB,x,2,owl", "A,x,1,a\nA,y,1,the\nA,x,2,owl\nA,y,2,fox"],
+)
+def test_rows_of_sentences_that_take_turns_are_refused(saved, rows):
+    with pytest.raises(InputError, match="take turns; sort them"):
+        score(MODEL, saved(f"reader,condition,zone,word\n{rows}", "s.csv"))
+
+
+def test_odd_cells_of_a_word_in_each_row(saved):
+    text = "item,condition,word,rt,ok\n1,x,the,300,True\n,,NA,,False\n,,,250,\n,,owl,2.5,True"
+    with pytest.warns(UserWarning, match="skipped for having no word: line 4"):
+        table = score(MODEL, saved(text, "s.csv"))["tokens"]
+    assert table[["item", "condition", "token", "ok"]].to_numpy().tolist() == [
+        [1, "x", "the", True],
+        [1, "x", "NA", False],
+        [1, "x", "owl", True],
+    ]
+    np.testing.assert_array_equal(table["rt"], [300, np.nan, 2.5])
+
+
+def test_a_short_story_in_one_item_gets_a_warning():
+    story = pd.DataFrame({"item": 1, "word": ["The", "owl", "hoots.", "The", "fox", "barks."]})
+    with pytest.warns(UserWarning, match="read as one sentence"):
+        score(MODEL, story)
+
+
+def test_quotes_in_prose_stay_in_a_table_with_tabs(saved):
+    path = saved('item\tsentence\n1\t"Hoot!"\n2\t"The owl," he said.\n', "s.tsv")
+    assert list(score(MODEL, path)["tokens"]["token"][:3]) == ['"Hoot!"', '"The', 'owl,"']

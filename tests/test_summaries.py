@@ -74,6 +74,12 @@ def test_one_sentence_gives_no_verdict(cli, saved):
     assert (len(row), "points behind" in printed, "no verdict" in notes) == (5, False, True)
 
 
+def test_the_plain_summary_warns_of_a_verdict_without_an_interval():
+    result = compare(train=TRAINING, test=["a b b"], models=["uniform"])
+    with pytest.warns(UserWarning, match="uniform: its repetitions do not differ"):
+        result.summary()
+
+
 def test_repeated_files_are_all_taken_and_named(cli, saved, tmp_path):
     header = "sentence_good,sentence_bad,UID\n"
     files = {

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,8 @@ def evaluate(
     >>> list(words.columns)
     ['test', 'type', 'item', 'position', 'word', 'next', 'cosine', 'kl']
     """
+    if isinstance(model, str | PathLike):
+        raise InputError("evaluate takes a trained model; load_model opens a saved one")
     if isinstance(test, TestSet) and truth is not None:
         raise InputError("a TestSet has its own true grammar; give truth with sentences only")
     if truth is not None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from esnlab.checks import InputError
+from esnlab.checks import InputError, warn
 from esnlab.experiments.claims import MARGIN
 from esnlab.scoring import statistics
 from esnlab.scoring.metrics import Metric
@@ -39,6 +39,15 @@ def summary(result: "Result", baseline: str, metric: Metric, by: str | None) -> 
                 beats = "yes" if lead.low > 0 else "no" if lead.high <= 0 else "unclear"
                 if by and not _has_width(lead):
                     lead, over, beats = Estimate(lead.value, np.nan, np.nan), "", ""
+                elif (
+                    lead.high - lead.low < ROUNDING < abs(lead.value)
+                    and "item_scores" in result.details
+                ):
+                    advice = 'summary(by="type") takes an interval over the sentences'
+                    warn(
+                        model,
+                        f"its repetitions do not differ, so its verdict means little; {advice}",
+                    )
                 behind = f"{(gaps.mean() < -MARGIN).sum()} of {gaps.shape[1]}"
                 if model == baseline:
                     beats, behind = "baseline", ""

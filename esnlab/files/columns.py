@@ -15,7 +15,9 @@ _TYPE = ("type", "label", "condition", "sentence_type")
 _UNNAMED = ("0", "x", "v1")  # What pandas and R call a column that has no name.
 _CELL = r"(?:w|word|r|region)_?(\d{1,9})"
 _NUMBER = "_?(id|no|nr|num|number|index)"
-_OF_SENTENCE = rf"(item|sent|sentence|trial|story|text|list|subj|subject|participant)({_NUMBER})?"
+_OF_SENTENCE = (
+    rf"(item|sent|sentence|trial|story|text|list|subj|subject|participant|worker)({_NUMBER})?"
+)
 _OF_WORD = rf"(word_?)?position|zone|region|(word|token){_NUMBER}"
 STORY = 200  # An item of more words than this is taken to hold several sentences.
 
@@ -31,6 +33,7 @@ def table_records(
         table, chosen = _unnamed_columns(table, speller)
     names = [column_name(title) for title in table.header]
     label, records = _type_column(table, chosen, test), []
+    by_row, empty = names[chosen[0]] in WORD, []
     for number, cells in table.rows:
         where, beyond = f"{table.name}, line {number}", cells[len(names) :]
         if any(beyond) and len(chosen) == 1:
@@ -38,14 +41,18 @@ def table_records(
         cells = cells + [""] * (len(names) - len(cells))
         # Several chosen columns hold a word each, and R writes NA where a sentence has ended.
         found = [cell for cell in [*(cells[n] for n in chosen), *beyond] if cell]
-        while found[-1:] == ["NA"] and "NA" not in speller.known:
+        while found[-1:] == ["NA"] and "NA" not in speller.known and not by_row:
             found.pop()
         if found:
             kind = "" if label is None else cells[label].rstrip(":")
             records.append(Record(number, " ".join(found), kind, table.named(cells)))
         elif any(re.search(r"[^\W\d]", cell) and cell != "NA" for cell in cells):
             raise InputError(f"{where}: the row has no sentence")
-    return _joined(records, table.name) if names[chosen[0]] in WORD else records
+        elif by_row:
+            empty.append(number)
+    if empty:
+        warn(table.name, f"skipped for having no word: {some_lines(empty)}")
+    return _joined(records, table.name) if by_row else records
 
 
 def find_column(table: Table, title: str) -> int:
@@ -114,7 +121,8 @@ def _unnamed_columns(table: Table, speller: Speller) -> tuple[Table, list[int]]:
 
 def _either(table: Table, columns: list[int]) -> InputError:
     both = " or ".join(f"{n + 1} ({some(_cells(table, n)[:1])})" for n in columns[:3])
-    return InputError(f"{table.name}: the sentences may be column {both}; head one 'sentence'")
+    advice = "head one 'sentence', or name them with score's --column"
+    return InputError(f"{table.name}: the sentences may be column {both}; {advice}")
 
 
 def _type_column(table: Table, chosen: list[int], test: bool) -> int | None:
@@ -135,14 +143,19 @@ def _joined(words: list[Record], name: str) -> list[Record]:
     items = [t for t in titles if re.fullmatch(_OF_SENTENCE, column_name(t))]
     places = [t for t in titles if re.fullmatch(_OF_WORD, column_name(t))]
     places = [t for t in places if all(word.columns[t].isdecimal() for word in words)]
-    groups = [words[:1]]
+    words = _filled_down(words, [*items, *(t for t in titles if column_name(t) in _TYPE)])
+    groups, level = [words[:1]], 0
     for last, word in pairwise(words):
-        # A spreadsheet may name an item in its first row only.
-        new_item = any(word.columns[t] not in ("", last.columns[t]) for t in items)
-        restarts = any(int(word.columns[t]) < int(last.columns[t]) for t in places)
-        if new_item or restarts or (not places and word.label not in ("", last.label)):
+        steps = [int(word.columns[t]) - int(last.columns[t]) for t in places]
+        new_item = any(word.columns[t] != last.columns[t] for t in items)
+        new_type = word.label != last.label
+        level += bool(steps) and not any(steps) and (new_item or new_type or word.text == last.text)
+        if new_item or min(steps, default=0) < 0 or (new_type and not places):
             groups.append([])
         groups[-1].append(word)
+    if level > len(words) / 3 and len({word.columns[places[0]] for word in words}) > 1:
+        advice = "sort them by participant, item and condition, and then by position"
+        raise InputError(f"{name}: the rows of several sentences take turns; {advice}")
     if alone := [group[0].line for group in groups if len(group) == 1 and groups[1:]]:
         warn(name, f"by the items and positions, a sentence has one row: {some_lines(alone)}")
     if not items + places or max(map(len, groups)) > STORY:
@@ -153,6 +166,16 @@ def _joined(words: list[Record], name: str) -> list[Record]:
         for group in groups
         if group
     ]
+
+
+def _filled_down(words: list[Record], titles: list[str]) -> list[Record]:
+    """Merged cells of a spreadsheet name an item or a condition in its first row only."""
+    filled = words[:1]
+    for word in words[1:]:
+        above = {title: filled[-1].columns[title] for title in titles if not word.columns[title]}
+        label = word.label or filled[-1].label
+        filled.append(word._replace(label=label, columns={**word.columns, **above}))
+    return filled
 
 
 def _at_final_marks(words: list[Record]) -> list[list[Record]]:

@@ -137,7 +137,11 @@ def _separator_of_rows(lines: list[str], suffix: str, speller: Speller) -> str |
 def _csv_rows(lines: list[str], name: str, separator: str) -> list[Row]:
     # Many programs write tabs without quoting, and a quote is then part of the text.
     whole_cell = r'(^|\t)"([^\t"]|"")*"\s*(\t|$)'
-    quoted = separator != "\t" or any(re.search(whole_cell, line) for line in lines)
+    in_prose = r'(^|\t)"[^\t"]+" *[^\s"]'
+    quoted = separator != "\t" or (
+        any(re.search(whole_cell, line) for line in lines)
+        and not any(re.search(in_prose, line) for line in lines)
+    )
     reader = csv.reader(
         (line.rstrip(" ") + "\n" for line in lines),
         delimiter=separator,

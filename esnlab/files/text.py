@@ -98,6 +98,8 @@ def each_source(source: Any) -> list[Any]:
     """The files of a folder or of a list of paths, or else the one source; all ``opened``."""
     if isinstance(source, list | tuple) and source and isinstance(source[0], PathLike | Document):
         return [one for part in source for one in each_source(part)]
+    if isinstance(source, list) and source and all(map(_names_a_file, source)):
+        warn(source[0], "a list of strings is read as sentences; give files as Path objects")
     if not isinstance(source, str | PathLike) or not os.path.isdir(source):  # noqa: PTH112
         return [opened(source)]
     files = sorted(path for path in Path(source).glob("[!.]*") if path.is_file())
@@ -107,6 +109,10 @@ def each_source(source: Any) -> list[Any]:
     if others := [path.name for path in files if path not in known]:
         warn(str(source), f"skipped for their suffix: {some(others)}")
     return list(map(opened, known))
+
+
+def _names_a_file(item: Any) -> bool:
+    return isinstance(item, str) and os.path.isfile(item)  # noqa: PTH113 (it never raises)
 
 
 def opened(source: Any) -> Any:

@@ -77,9 +77,9 @@ def _add_task(sub: Any) -> None:
     sub.add_argument("--min-count", type=int, metavar="N", help="rarer words of a text become one")
     sub.add_argument("--drop-seen", action="store_true", help="skip test sentences met in training")
     default = "default: esn,esn+; for a text, esn-lm"
-    sub.add_argument("--models", type=_list_of(str), metavar="A,B", help=default)
+    sub.add_argument("--models", action="extend", type=_list_of(str), metavar="A,B", help=default)
     default = "default: cosine; for a text, surprisal"
-    sub.add_argument("--metrics", type=_list_of(str), metavar="A,B", help=default)
+    sub.add_argument("--metrics", action="extend", type=_list_of(str), metavar="A,B", help=default)
 
 
 def parser() -> argparse.ArgumentParser:

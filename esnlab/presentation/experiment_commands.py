@@ -50,6 +50,10 @@ def replicate(
 def compare(out: Path | None = None, jobs: int | None = None, **options: Any) -> None:
     if options.get("words") and not out:
         raise InputError("--words writes words.csv, so it needs --out")
+    if "pairs" in options and not options.keys() & {"test", "language"}:
+        raise InputError(
+            "compare needs a --test; for pairs alone, use esnlab train and esnlab score"
+        )
     asked = ["summary", "item_scores", "new_words", "new_word_scores"]
     asked += ["words"] * ("words" in options) + ["pairs", "accuracy"] * ("pairs" in options)
     asked += ["tuning"] * ("tune" in options) + ["metrics"] * (len(options.get("metrics", [])) > 1)

@@ -33,7 +33,7 @@ def score(
     check_folder(out, "score", ["tokens.csv", "pairs.csv", "accuracy.csv"])
     titles = column.split(",") if column else None
     with recording() as inputs:
-        tables = scoring.score(model, stimuli, column=titles, by=by, progress=True)
+        tables = scoring.as_written(model, stimuli, titles, by, progress=True)
     names = [f"{name}.csv" for name in tables]
     settings = {"model": model, "column": titles, "by": by, "inputs": inputs}
     with result_folder(out, "score", names, settings) as drafts:

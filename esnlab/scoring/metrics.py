@@ -143,6 +143,20 @@ def predicting(p: Array, q: Array, withheld: Array) -> Array:
     return np.minimum(given / np.where(due > 0, due, np.nan), 1)
 
 
+def contrast(p: Array, q: Array, withheld: Array) -> Array:
+    """``(a - b) / (a + b)``, from -1 to 1. A forecast that ignores its context scores 0.
+
+    a is what the withheld words get here. b is what the same words get, on average, after those
+    prefixes of the test where the true grammar forbids them.
+    """
+    forbidden = (q == 0) & p.any(axis=1, keepdims=True)
+    places = forbidden.sum(axis=0)
+    counted = withheld & (places > 0)
+    a = (p * counted).sum(axis=1)
+    b = counted @ ((p * forbidden).sum(axis=0) / np.maximum(places, 1))
+    return np.where(counted.any(axis=1), (a - b) / np.where(a + b > 0, a + b, 1), np.nan)
+
+
 COSINE = Metric("cosine", cosine, range=(0, 1))
 SURPRISAL = Metric("surprisal", surprisal, needs="next", higher_is_better=False, in_bits=True)
 GENERALIZATION = Metric(
@@ -161,6 +175,7 @@ METRICS = {
         GENERALIZATION,
         Metric("reading", reading, needs=("truth", "withheld"), range=(0, 1)),
         PREDICTING,
+        Metric("contrast", contrast, needs=("truth", "withheld"), range=(-1, 1), first_position=0),
     ]
 }
 Metrics = str | Metric | Iterable[str | Metric]

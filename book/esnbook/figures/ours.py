@@ -7,29 +7,40 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from esnbook.display.looks import style
 from esnbook.figures.bands import row_band
 from esnbook.studies import classes, criteria, readings
-from esnlab import Result
+from esnlab import MARGIN, Result
+from esnlab.papers.frank2008.measures import PUBLISHED
 from esnlab.presentation import look
 
 
-def all_readings(order: pd.DataFrame, place: int) -> Figure:
-    """The scores under each reading, in this ``order``. Ours has that ``place``."""
-    others = [(p, choice) for p, choices in readings.OPTIONS.items() for choice in choices[1:]]
-    figure, (top, bottom) = plt.subplots(2, 1, figsize=(6.6, 5.4), sharex=True)
-    for model in ("esn+", "esn", "markov"):
-        top.plot(order[model].to_numpy(), ls="", ms=1.5, **look(model))
-    top.set(ylabel="mean systematicity score")
-    top.axvline(place, color="0.8", zorder=0)
-    figure.legend(loc="outside upper center", ncols=3, markerscale=4, columnspacing=0.8)
-    marks = [order.index.get_level_values(point) == choice for point, choice in others]
-    shades = np.reshape(marks, (len(marks), 32, -1)).mean(axis=2)
-    extent = 0, len(order), len(marks) - 0.5, -0.5
-    bottom.imshow(shades, cmap="Greys", aspect="auto", extent=extent)
-    bottom.set_yticks(range(len(others)), [choice for _, choice in others], fontsize=8)
-    bottom.set(xlabel="readings, by ESN+'s score", xticks=[place], xticklabels=["ours"])
+def all_readings(means: pd.DataFrame, holds: pd.Series) -> Figure:
+    """Each reading's two averages. It is dark where ESN+ ``holds`` up at its worst point."""
+    paper = [PUBLISHED[f"{model}-mean"]["matches"] for model in ("esn", "esn+")]
+    ours = means.loc[tuple(choices[0] for choices in readings.OPTIONS.values())]
+    figure, axes = plt.subplots(figsize=(5.2, 4))
+    groups = {
+        "not shown to be so": (~holds, "x", "0.6"),
+        "nowhere much worse": (holds, "o", "#0072B2"),
+    }
+    for label, (chosen, marker, colour) in groups.items():
+        own = means[chosen]
+        axes.plot(own["esn"], own["esn+"], marker, color=colour, ms=3.5, label=f"ESN+ is {label}")
+    axes.add_patch(
+        Rectangle((paper[0] - MARGIN, paper[1] - MARGIN), 2 * MARGIN, 2 * MARGIN, fill=False)
+    )
+    axes.plot(*paper, "k+", ms=10)
+    pointer: dict[str, Any] = {
+        "textcoords": "offset points",
+        "arrowprops": {"arrowstyle": "-", "lw": 0.6},
+    }
+    axes.annotate("the paper", (paper[0], paper[1]), (-75, 22), **pointer)
+    axes.annotate("ours", (ours["esn"], ours["esn+"]), (-8, 28), **pointer)
+    axes.set(xlabel="ESN's average", ylabel="ESN+'s average")
+    figure.legend(loc="outside upper center", reverse=True)
     return figure
 
 
@@ -47,6 +58,19 @@ def cosine_against_predicting(points: pd.DataFrame) -> Figure:
         axes.set(ylabel="mean cosine", ylim=(0.45, 1.02), xlim=(-0.7, 1.1))
         axes.set_xticks([-0.5, 0, 0.5, 1])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return figure
+
+
+def predicting_and_contrast(runs: pd.DataFrame) -> Figure:
+    models = list(runs["model"].unique())
+    figure, panels = plt.subplots(1, 2, figsize=(6.4, 2.2), sharey=True)
+    for axes, metric in zip(panels, ["predicting", "contrast"]):
+        for row, model in enumerate(models):
+            own = runs.loc[runs["model"] == model, metric]
+            axes.plot(own, [row] * len(own), ls="", alpha=0.6, **look(model, 1))
+        axes.axvline(0, color="0.7", linewidth=0.8, zorder=0)
+        axes.set(xlabel=metric, xlim=(-0.7, 1.08), ylim=(len(models) - 0.5, -0.5))
+        axes.set_yticks(range(len(models)), [look(model)["label"] for model in models])
     return figure
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from esnbook.studies.stored import Array, Study, Tables, hypotheses, load, product
 from esnlab import (
+    MARGIN,
     MODELS,
     Claim,
     Corpus,
@@ -198,6 +199,13 @@ def grades(table: pd.DataFrame) -> pd.DataFrame:
         judged = judge(dict.fromkeys(runs, HYPOTHESES[name]), runs)  # type: ignore[arg-type]
         found[name.removeprefix("readings-")] = [claim.grade for claim in judged]
     return pd.DataFrame(found, pd.MultiIndex.from_tuples(list(READINGS), names=list(OPTIONS)))
+
+
+def fitting(table: pd.DataFrame, tolerance: float = MARGIN) -> pd.Series:
+    """For each reading, whether both networks' averages are that near the published ones."""
+    means = by_reading(table).groupby(list(OPTIONS))[["esn", "esn+"]].mean()
+    published = [PUBLISHED[f"{model}-mean"]["matches"] for model in means]
+    return ((means - published).abs() <= tolerance).all(axis=1)
 
 
 def claims() -> list[Claim]:

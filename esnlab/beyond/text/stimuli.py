@@ -49,6 +49,26 @@ def score(
     0  stimuli     1         1   Dogs        0.0    False
     1  stimuli     1         2  bark.        1.0    False
     """
+    tables = as_written(model, stimuli, column, by, progress)
+    for table in (tables[name] for name in ("tokens", "pairs") if name in tables):
+        for title in table.columns[: table.columns.get_loc("file")]:
+            table[title] = _typed(table[title])
+    return tables
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    """Numbers and truth values, if all cells are. 007 stays text."""
+    cells = cells.where(cells != "")
+    if cells.isin(["True", "False"]).all():
+        return cells == "True"
+    is_number = cells.dropna().astype(str).str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?(e[-+]?\d+)?")
+    return pd.to_numeric(cells) if is_number.all() else cells
+
+
+def as_written(
+    model: Any, stimuli: Any, column: Any, by: str | None, progress: bool
+) -> dict[str, pd.DataFrame]:
+    """The tables of ``score``, with the user's own cells as text."""
     titles = [] if column is None else as_list(column)
     if len(titles) > 2:
         raise InputError("name one column of sentences, or the good and the bad one of pairs")
@@ -63,7 +83,7 @@ def score(
         else:
             sentences += [(name, record) for record in _records(found, name, titles)]
     if by is not None and not paired:
-        raise InputError("by is for minimal pairs; name their two columns")
+        raise InputError("grouping by a column is for minimal pairs; name their two columns")
     paradigms = pairs.paradigms(paired, by) if paired else None
     model, tables = _model(model), {}
     with showing(progress):
@@ -94,9 +114,10 @@ def _records(found: Any, name: str, titles: list[str]) -> list[Record]:
     elif titles:
         raise InputError(f"{name}: there is no header with the column {titles[0]}")
     else:
-        warn_of_odd_lines(records := list(found), name)
+        records = list(found)
     if not records:
         raise InputError(f"{name}: there are no sentences")
+    warn_of_odd_lines(records, name)
     for record in records:
         check_limit("words in a sentence", len(record.text.split()), f"{name}, line {record.line}")
     return records
@@ -135,9 +156,6 @@ def _with_own_columns(ours: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
     """The index of ``ours`` says which row of the user's each of its rows belongs to."""
     own = pd.DataFrame(columns, range(len(columns)))
     for title in own:
-        numbers = pd.to_numeric(own[title], errors="coerce")
-        if numbers.notna().all() and (numbers.astype(str) == own[title]).all():  # 007 stays text.
-            own[title] = numbers
         renamed = title
         while renamed in ours or (renamed != title and renamed in own):
             renamed = f"own_{renamed}"

@@ -1,0 +1,47 @@
+"""Does a model know where a withheld word may come, however little it expects it there?"""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from esnbook.studies.stored import Study, Tables, product
+from esnlab import MODELS, Corpus, compare, frank2008
+
+REPETITIONS = 10
+METRICS = ["predicting", "contrast"]
+RIVALS = {name: MODELS[name] for name in ("esn+", "srn", "lstm", "transformer", "esn-class")}
+
+
+class AnyNoun:
+    """Expects a noun, whatever it has read: the score of knowing nothing about context."""
+
+    def next_words(self, prefix: Any) -> pd.Series:
+        nouns = frank2008.true_grammar().category("N")
+        return pd.Series(1 / len(nouns), nouns)
+
+    def predict(self, sentences: Corpus) -> pd.DataFrame:
+        row = self.next_words("")
+        return pd.DataFrame(np.tile(row, (len(sentences.ids), 1)), columns=row.index)
+
+
+def contrasts(model: str, repetitions: int = REPETITIONS) -> Tables:
+    """On the language of 2008, at each model's default settings."""
+    models = {model: RIVALS.get(model) or AnyNoun()}
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        result = compare(
+            language="frank2008", models=models, metrics=METRICS, repetitions=repetitions
+        )
+    points = result.details["metrics"].query("model == @model")
+    return {"contrasts": points.groupby(["model", "repetition"], as_index=False)[METRICS].mean()}
+
+
+STUDIES = {
+    "contrasts": Study(
+        contrasts,
+        product(model=["any noun", *RIVALS]),
+        {"model": "esn+", "repetitions": 1},
+        RIVALS,
+    )
+}
