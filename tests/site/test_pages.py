@@ -111,14 +111,20 @@ def test_an_error_is_legible_in_the_dark(site, visit, kind):
 
 @pytest.mark.parametrize(
     ("width", "query", "found"),
-    [(390, "Laplace smoothing", "report"), (1280, ".923", "report"), (1280, "0.38", "08-learning")],
+    [
+        (390, "Laplace smoothing", "report"),
+        (1280, ".923", "report"),
+        (1280, "0.38", "08-learning"),
+        (1280, "10,800", "report"),
+        (1280, "Cernansky", "bibliography"),
+    ],
 )
 def test_search_finds_a_claim_by_its_words_and_by_its_figure(site, visit, width, query, found):
     page = visit(site / "book/glossary.html", width, strict=False)
     page.locator("button.search-button__button:visible").last.click()
     page.keyboard.type(f"{query}\n")
     expect(page.locator(f"#search-results a[href*='{found}.html']").first).to_be_visible()
-    expect(page.locator("#search-results a[href*='01-language.html']")).to_have_count(0)
+    expect(page.locator("#search-results a[href*='14-your-language.html']")).to_have_count(0)
 
 
 def test_every_glossary_entry_has_an_anchor(site, visit):

@@ -72,12 +72,27 @@ def test_half_a_word_is_no_mistake_and_nothing_jumps(page):
     assert max(heights) - min(heights) < 1
 
 
+def test_enter_says_that_a_word_is_finished(page):
+    box, hint = page.locator(".esn-playground input"), page.locator(".esn-hint")
+    box.fill("boys see girl")
+    expect(hint).to_have_text("What can follow “boys see”?")
+    box.press("Enter")
+    expect(hint).to_contain_text("“girl” is not in this language. Try girls")
+
+
+def test_the_row_that_matters_is_marked_and_the_words_are_on_the_first_screen(site, visit):
+    page = visit(site / "book/index.html")
+    expect(page.locator(".esn-marked th")).to_have_text("female")
+    expect(button(page, "⌫ undo")).to_be_in_viewport(ratio=1)
+
+
 def test_a_tap_keeps_what_was_typed(page):
     box = page.locator(".esn-playground input")
     for typed, word, result in [
         ("Boys see gi", "girls", "Boys see girls"),
         ("boys cats", "see", "boys see cats"),
-        ("boys sea cats", "see", "boys see sea cats"),
+        ("boys sea cats", "see", "boys see cats"),
+        ("boys sees", "see", "boys see"),
         ("boys see!", "cats", "boys see cats!"),
         ("boys see cats.", "mice", "boys see cats. mice"),
     ]:

@@ -46,7 +46,7 @@ function quoted(words) {
   return `“…${text.slice(-28).replace(/^\S+ /, " ")}”`;
 }
 
-function hintFor({ sentence, ended, stopped }, text, words, allowed) {
+function hintFor({ sentence, ended, stopped }, text, words, allowed, finished) {
   const soFar = quoted(sentence);
   if (ended) return `${soFar} is a whole sentence.`;
   const alike = allowed.filter((word) => stopped && word.startsWith(stopped.word.slice(0, 2)));
@@ -54,7 +54,7 @@ function hintFor({ sentence, ended, stopped }, text, words, allowed) {
   const question = sentence.length
     ? `What can follow ${soFar}?`
     : `A sentence begins with a noun. ${advice}`;
-  if (!stopped || isBeingTyped(stopped, text, words)) return question;
+  if (!stopped || (!finished && isBeingTyped(stopped, text, words))) return question;
   if (stopped.word === END) {
     return sentence.length ? `${question} It is not a whole sentence yet.` : question;
   }
@@ -63,12 +63,24 @@ function hintFor({ sentence, ended, stopped }, text, words, allowed) {
   return `${word} can’t ${sentence.length ? `follow ${soFar}` : "come first"}. ${advice}`;
 }
 
-/** Put a word where the reading stopped. It completes a word that was begun, and deletes none. */
-function withWord(text, word, stopped) {
+/** Put a word where the reading stopped. It replaces a typing error, and no real word. */
+function withWord(text, word, stopped, words) {
   if (!stopped) return `${text.trimEnd()} ${word}`.trimStart();
   const before = `${text.slice(0, stopped.from).trimEnd()} ${word}`.trimStart();
-  if (word.startsWith(stopped.word)) return before + text.slice(stopped.to);
+  if (word.startsWith(stopped.word) || !words.includes(stopped.word))
+    return before + text.slice(stopped.to);
   return before + (stopped.word === END ? "" : " ") + text.slice(stopped.from);
+}
+
+const isPlus = ({ label }) => label === "ESN+";
+
+/** The group of words that a forecast expects least for its due, if it lacks a tenth or more. */
+function furthestShort(words, groups, truth, forecast) {
+  if (!forecast) return null;
+  const lack = (word) => truth[words.indexOf(word)] - forecast[words.indexOf(word)];
+  const lacks = Object.entries(groups).map(([group, members]) => [group, sum(members.map(lack))]);
+  const [group, most] = lacks.sort((a, b) => b[1] - a[1])[0];
+  return most >= 0.1 ? group : null;
 }
 
 /** A column for each model. A model without a forecast keeps its place, so that nothing moves. */
@@ -80,8 +92,9 @@ function drawTable(table, { words, groups }, models, forecasts) {
     add(head, "th", { scope: "col", "data-probabilities": JSON.stringify(forecasts[m]) }, label);
   });
   const body = add(table, "tbody");
+  const marked = furthestShort(words, groups, forecasts[0], forecasts[models.findIndex(isPlus)]);
   for (const [group, members] of Object.entries(groups)) {
-    const row = add(body, "tr");
+    const row = add(body, "tr", group === marked ? { class: "esn-marked" } : {});
     add(row, "th", { scope: "row" }, group);
     forecasts.forEach((forecast, m) => {
       const percents = forecast ? members.map((word) => 100 * forecast[words.indexOf(word)]) : [];
@@ -115,7 +128,9 @@ bringToLife("esn-playground", (root, data) => {
   const label = add(root, "label", {}, "Type the start of a sentence, or tap words");
   const plain = { spellcheck: false, autocapitalize: "none", autocomplete: "off" };
   const input = add(label, "input", { type: "text", value: data.examples[0], ...plain });
-  input.addEventListener("input", update);
+  input.addEventListener("input", () => update());
+  input.addEventListener("keydown", ({ key }) => key === "Enter" && update(true));
+  input.addEventListener("blur", () => update(true));
 
   function addButton(parent, text, edit) {
     const button = add(parent, "button", { type: "button" }, text);
@@ -129,18 +144,18 @@ bringToLife("esn-playground", (root, data) => {
   const examples = add(root, "p", { class: "esn-buttons" }, "Examples:");
   for (const example of data.examples) addButton(examples, `${example} …`, () => example);
   const hint = add(root, "p", { class: "esn-hint", role: "status" });
-  const table = add(root, "table");
   const palette = add(root, "p", { class: "esn-buttons" }, "Add a word:");
+  const table = add(root, "table");
   const keyButtons = keys.map((word) =>
-    addButton(palette, word, (text) => withWord(text, word, readText(text, data).stopped)),
+    addButton(palette, word, (text) => withWord(text, word, readText(text, data).stopped, words)),
   );
   addButton(palette, "⌫ undo", (text) => text.slice(0, tokens(text).at(-1)?.from ?? 0).trimEnd());
 
-  function update() {
+  function update(finished = false) {
     const reading = readText(input.value, data);
     const next = reading.ended ? parse(data, []).truth : reading.truth;
     const allowed = keys.filter((word) => next[words.indexOf(word)] > 0);
-    hint.textContent = hintFor(reading, input.value, words, allowed);
+    hint.textContent = hintFor(reading, input.value, words, allowed, finished);
     // A button that was really disabled would lose the keyboard's focus.
     keyButtons.forEach((button, n) => {
       button.setAttribute("aria-disabled", !allowed.includes(keys[n]));

@@ -123,6 +123,9 @@ def for_the_site(notebook: Notebook) -> None:
     """Drop what only a notebook needs, and use what only Sphinx can show."""
     for cell in notebook.cells:
         cell.source = re.sub(rf"\A{TITLE}.*\n", "", cell.source)
+        if "hide-input" in cell.metadata.get("tags", []):
+            prompts = {"code_prompt_show": "Show the code", "code_prompt_hide": "Hide the code"}
+            cell.metadata["mystnb"] = prompts
         cell.source = cell.source.replace("](reference.ipynb)", "](api.md)")
         if "glossary" in cell.metadata.get("tags", []):
             terms = re.sub(r"(?m)^\*\*(.+?):\*\* ", r"\1\n: ", cell.source)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -14,19 +15,21 @@ from sphinx.util import logging
 from esnbook.build import chapters
 
 AT_A_TIME = 2
-WORD = r"\d*\.\d+|\w+"
+FIGURE = r"\d*\.\d+|\d+(?:,\d\d\d)+"
 running: dict[str, Future[str]] = {}
 
 
 class SearchWithFigures(SearchEnglish):
-    """Sphinx would split 0.923 at the point, and then ignore both halves."""
+    """Sphinx would split 0.923 and 10,800, and ignore their halves. Accents are left out."""
 
     js_splitter_code = (
-        r"var splitQuery = (query) => query.match(/\d*\.\d+|[\p{L}\p{N}_]+/gu) ?? [];"
+        r'var splitQuery = (query) => query.normalize("NFD").replace(/\p{M}/gu, "")'
+        rf".match(/{FIGURE}|[\p{{L}}\p{{N}}_]+/gu) ?? [];"
     )
 
     def split(self, input: str) -> list[str]:
-        return re.findall(WORD, input)
+        letters = (c for c in unicodedata.normalize("NFD", input) if not unicodedata.combining(c))
+        return re.findall(rf"{FIGURE}|\w+", "".join(letters))
 
 
 def configure(app: Any, config: Any) -> None:

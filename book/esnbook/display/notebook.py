@@ -122,9 +122,9 @@ def _table(caption: str, head: list[str], rows: list[list[str]], kind: str = "")
     lines = ["".join(f"<td{left}>{cell}</td> " for cell in row) for row in rows]
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     return (
+        f'<p class="esn-caption esn-above">{escape(caption)}</p>'
         f'<div class="esn-table {kind}" tabindex="0" role="group" aria-label="{escape(caption)}">'
         f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>"
-        f'<p class="esn-caption">{escape(caption)}</p>'
     )
 
 

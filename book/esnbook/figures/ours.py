@@ -30,7 +30,9 @@ def all_readings(means: pd.DataFrame, holds: pd.Series) -> Figure:
         own = means[chosen]
         axes.plot(own["esn"], own["esn+"], marker, color=colour, ms=3.5, label=f"ESN+ is {label}")
     axes.add_patch(
-        Rectangle((paper[0] - MARGIN, paper[1] - MARGIN), 2 * MARGIN, 2 * MARGIN, fill=False)
+        Rectangle(
+            (paper[0] - MARGIN, paper[1] - MARGIN), 2 * MARGIN, 2 * MARGIN, fill=False, lw=0.6
+        )
     )
     axes.plot(*paper, "k+", ms=10)
     pointer: dict[str, Any] = {
