@@ -43,7 +43,7 @@ jobs:
         with:
           python-version: "3.12"
           cache: pip
-      - run: python -m pip install -r requirements.txt -r .ci/requirements.txt torch==2.13.0
+      - run: python -m pip install -r requirements.txt -r .ci/requirements.txt torch==2.13.0 minicons
       - run: python -m pytest -n 2 --dist loadscope esnlab tests --ignore tests/site
         env:
           OMP_NUM_THREADS: "1"

@@ -27,7 +27,8 @@ def _entry(name: str, thing: Any) -> str:
     if callable(thing) and not (isinstance(thing, type) and issubclass(thing, Exception)):
         own = [p for p in inspect.signature(thing).parameters.values() if p.name != "self"]
         plain = inspect.Signature([p.replace(annotation=p.empty) for p in own])
-        text = f"`{name}{plain}`\n\n{text}"
+        shown = re.sub(r" at 0x\w+", "", str(plain))  # An address differs from run to run.
+        text = f"`{name}{shown}`\n\n{text}"
     return f"### {name}\n\n{text}"
 
 
