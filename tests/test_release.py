@@ -1,6 +1,7 @@
 """What the releases gave stays as it was.
 
-Release 080a177 wrote ``tests/data/format-1``, and release 82e9540 ``tests/data/format-2``.
+Release 080a177 wrote ``tests/data/format-1``, release 82e9540 ``tests/data/format-2``, and
+release 5658599 the folder of that name.
 """
 
 import inspect
@@ -18,6 +19,7 @@ from esnlab import ESNMLP, frank2006, load_model
 
 RELEASE = Path(__file__).parent / "data/format-1"
 SECOND = RELEASE.with_name("format-2")
+THIRD = RELEASE.with_name("5658599")
 SIGNATURES = {
     f"{release.name} {name}": signature
     for release in (RELEASE, SECOND)
@@ -153,3 +155,28 @@ def test_a_model_of_format_2_predicts_as_it_did_and_its_seed_gives_it_again(name
         model.readout = esnlab.Softmax(seed=0)
     corpus = esnlab.Grammar.read(SECOND / "language/training.pcfg").sample(300, seed=1)
     np.testing.assert_allclose(forecasts(model.fit(corpus, seed=2)), FORECASTS[name], atol=2e-3)
+
+
+@pytest.mark.parametrize("name", ["compare", "text", "replicate/frank2008"])
+def test_a_result_of_the_third_release_opens_with_all_its_tables(name, tmp_path):
+    esnlab.Result.load(THIRD / name).save(tmp_path)
+    for path in (THIRD / name).glob("*.csv"):
+        old, new = pd.read_csv(path), pd.read_csv(tmp_path / path.name)
+        kept = old.columns.difference(["low", "high", "over", "beats", "behind"])
+        pd.testing.assert_frame_equal(new[kept], old[kept])
+
+
+@pytest.mark.parametrize("name", ["sweep", "text-sweep"])
+def test_a_finished_sweep_of_the_third_release_opens_as_it_is(cli, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(THIRD, tmp_path / "copy"))
+    command = json.loads(Path("commands.json").read_text())[name]
+    assert cli(*command.split(), "--out", name)[0] == 0
+    for file in ("fits.jsonl", "sweep.csv", "settings.json"):
+        assert Path(name, file).read_text() == (THIRD / name / file).read_text()
+
+
+def test_a_language_and_a_model_of_the_third_release_open():
+    training = esnlab.Language.read(THIRD / "language").training
+    assert training.next_words("cats")["sleep"] == pytest.approx(1 / (1 + 2.8125))
+    model = load_model(THIRD / "kn.npz")
+    assert model.next_words("the yak").equals(model.next_words("the elk"))
