@@ -11,7 +11,10 @@ True
 
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # A name is imported at its first use, so that a command loads only what it needs.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+# With the parts, ``import *`` would replace a user's own variable ``grammar``.
+_PARTS = ("files", "grammar", "papers", "presentation", "reservoir", "scoring")
+__all__ = [name for name in _names if name not in _PARTS]

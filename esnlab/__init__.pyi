@@ -1,3 +1,9 @@
+from . import files as files
+from . import grammar as grammar
+from . import papers as papers
+from . import presentation as presentation
+from . import reservoir as reservoir
+from . import scoring as scoring
 from .base.corpus import Corpus as Corpus
 from .base.predictor import Predictor as Predictor
 from .base.registry import MODELS as MODELS

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,6 +13,7 @@ LIMITS = {
     "rules": 100_000,
     "symbols in all rules": 500_000,
     "categories in unary cycles": 2_000,
+    "categories in one recursion": 5_000,
     "words in the vocabulary": 100_000,
     "words in a dense vocabulary": 10_000,
     "sentences": 2_000_000,
@@ -30,10 +31,6 @@ LIMITS = {
 
 class InputError(ValueError):
     """A file, sentence or setting can't be used. The message names the cause."""
-
-
-class Default(str):
-    """A default value that can be told from the same name given by the user."""
 
 
 def warn(where: str, message: str) -> None:
@@ -63,6 +60,12 @@ def check_scale(name: str, value: object, below: float = math.inf) -> None:
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"unknown {name} {value!r}: choose from {', '.join(choices)}")
+
+
+def check_several(name: str, values: object) -> None:
+    """A string would be taken letter by letter, and a dict for its keys."""
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"expected a list of {name}, not {values!r:.80}")
 
 
 def as_list(values: Any) -> list[Any]:

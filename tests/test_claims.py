@@ -175,8 +175,9 @@ def test_a_best_setting_is_judged_by_what_it_loses():
     settings = {name: tuple(getattr(m, axis) for axis in search.AXES) for name, m in chosen.items()}
     assert (settings["esn best"], settings["esn inside"]) == ((300, 0.95, 2), (200, 0.9, 0.4))
     scores = dict(zip(chosen, [0.8, 0.85, 0.845, 0.92, 0.925, 0.94]))
-    reruns = [(n, name, score) for n in range(3) for name, score in scores.items()]
-    claims = search.search_claims(pd.DataFrame(reruns, columns=["repetition", "model", "score"]))
+    reruns = [(n, name, score) for n in range(20) for name, score in scores.items()]
+    reruns = pd.DataFrame(reruns, columns=["repetition", "model", "score"])
+    claims = search.search_claims(reruns, experiments=20)
     assert [claim.ours for claim in claims] == pytest.approx([0.05, 0.005, 0.005, 0.02])
     assert [claim.grade for claim in claims] == ["differs", "close", "close", "holds"]
 

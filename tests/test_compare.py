@@ -72,7 +72,7 @@ def test_own_models_join_in():
     assert scores["uniform"] == pytest.approx(np.sqrt([2 / 6, 3 / 6, 1 / 6]))
     assert scores["mine"] == pytest.approx([0, 3**-0.5, 0])
     assert scores["truth"] == pytest.approx([1, 1, 1])
-    assert result.summary()["beats"].tolist() == ["no", "no", "yes", "baseline"]
+    assert list(np.sign(result.summary()["lead"])) == [-1, -1, 1, 0]
     assert not hasattr(mine, "word")
 
 
@@ -210,11 +210,9 @@ def test_leads_and_plots_know_which_way_is_better():
 
 def test_an_infinite_surprisal_is_reported_as_such():
     arguments = Grammar(TRUTH), ["cats see boys", "girls sleep"], ["boys see girls"]
-    with pytest.warns(
-        UserWarning, match="surprisal of bigram is infinite at 75% .* probability of 0"
-    ):
+    with pytest.warns(UserWarning, match="surprisal of 'bigram' is infinite: .* probability of 0"):
         result = compare(*arguments, {"bigram": Markov(1)}, metrics="surprisal")
-    assert result.summary().loc[0, ["score", "lead", "beats"]].tolist() == [np.inf, -np.inf, "no"]
+    assert result.summary().loc[0, ["score", "lead", "beats"]].tolist() == [np.inf, -np.inf, ""]
     assert "infinite" in plot_scores(result).legends[0].get_texts()[1].get_text()
 
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esnlab import Grammar, InputError
+from esnlab.grammar.notation import parse_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(on finishing|unreachable|no sentence can use)")
 
@@ -73,8 +74,9 @@ def test_any_feature_grammar_allows_what_nltk_does(phrases, lexicon):
     lines = [f"{head} -> {' '.join(body)}" for head, body in phrases]
     text = "\n".join(["%start S", *lines, *(f"{c} -> '{w}'" for c, w in zip(lexicon, "abab"))])
     sentences = [words for n in (1, 2, 3) for words in itertools.product("ab", repeat=n)]
+    rules, start, _ = parse_rules(text, "random")  # With its slips, which NLTK lets pass.
     try:
-        ours = Grammar(text).allows(sentences).tolist()
+        ours = Grammar.from_rules(rules, start).allows(sentences).tolist()
     except InputError as error:
         assert "no sentence can finish" in str(error)
         ours = [False] * len(sentences)
@@ -108,10 +110,10 @@ def test_categories_of_words():
         grammar.category("NP")
 
 
-def test_rules_that_no_sentence_uses_are_named():
-    with pytest.warns(UserWarning, match=r"no sentence can use 'S -> N\[NUM=sing\]'"):
-        Grammar("S -> N[NUM=sing] | N[NUM=sg] \n N[NUM=sg] -> 'dog'")
-    report = Grammar("S -> N[NUM=sg] | Typo \n N[NUM=sg] -> 'a' \n N[NUM=p] -> 'b'").check()
+def test_rules_that_no_sentence_uses_are_named(saved):
+    with pytest.warns(UserWarning, match=r"unreachable .*N\[NUM=pl\]"):
+        Grammar("S -> N[NUM=?n] V[NUM=?n]\nV[NUM=sg] -> 'is'\nN[NUM=sg] -> 'it'\nN[NUM=pl] -> V")
+    report = Grammar.report(saved("S -> N[NUM=sg] | Typo \n N[NUM=sg] -> 'a' \n N[NUM=p] -> 'b'"))
     assert (report["undefined"], report["unreachable"]) == (["Typo"], ["N[NUM=p]"])
 
 
@@ -130,7 +132,7 @@ BOTH = "\n".join(f"A[F{n}={value}] -> 'a'" for n in range(20) for value in "pq")
         ("S -> N[NUM=sg, NUM=pl]", "gives one feature twice"),
         ("S -> N[NUM=sg PER=3]", "'NUM=sg PER=3' in N is no feature"),
         ("S -> N[sg]", "features follow a category"),
-        ("S -> N[NUM=pl] \n N[NUM=sg] -> 'a'", r"undefined: 'N\[NUM=pl\]'"),
+        ("S -> N[NUM=pl] \n N[NUM=sg] -> 'a'", r"line 1: N\[NUM=pl\] is undefined"),
         ("S -> N \n N[A=b] -> 'a' [2] \n N[A=c] -> 'b'", "a weight to all alternatives of N"),
         (f"S -> A[{MANY}] A[{MANY}]\n{BOTH}", "expanding the features of S: too many rules"),
     ],

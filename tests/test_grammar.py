@@ -106,8 +106,8 @@ def test_a_grammar_that_may_never_finish_is_conditioned():
     assert grammar.check()["mean_length"] == pytest.approx(2.5)
 
 
-def test_check_names_faulty_symbols():
-    report = Grammar("S -> 'a' | Typo | Loop \n Loop -> Loop 'b' \n Spare -> 'c'").check()
+def test_check_names_faulty_symbols(saved):
+    report = Grammar.report(saved("S -> 'a' | Typo | Loop \n Loop -> Loop 'b' \n Spare -> 'c'"))
     assert [report[k] for k in ("undefined", "unreachable", "dead")] == [
         ["Typo"],
         ["Spare"],
@@ -170,7 +170,7 @@ def test_an_own_end_marker_changes_nothing():
         (lambda g: g.sample(1, seed=-1), "seed must be"),
         (lambda g: g.category("NP"), "not a category of single words"),
         (lambda g: Grammar("S -> [end] 'a'"), r"words can follow \[end\]"),
-        (lambda g: Grammar("S -> dog"), "undefined: 'dog'.*quotes"),
+        (lambda g: Grammar("S -> dog"), "line 1: dog is undefined.*quotes"),
     ],
 )
 def test_bad_input_is_named(call, message):

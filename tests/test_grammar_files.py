@@ -61,7 +61,7 @@ def test_nltk_reads_the_same_rules():
 
 
 @pytest.mark.parametrize(
-    "text", [CLEAN, str(frank2006.true_grammar()), "1e-05 S a|b S\n1 S", "1 S [x] \"'\n1 S ''"]
+    "text", [CLEAN, str(frank2006.true_grammar()), "1e-05 S 'a|b' S\n1 S", "1 S [x] '\"''\n1 S "]
 )
 def test_writing_and_reading_gives_the_same_grammar(tmp_path, text):
     Grammar(text).write(tmp_path / "g")
@@ -182,12 +182,21 @@ def test_near_misses_are_read_as_meant(text, meant):
         ('1 S "a b', "looks like a quote"),
         ("1 S a [0.5]", "looks like a weight"),
         ("1 S A\n2 A a\n3 A b", "the weights look like line numbers"),
-        ("N -> 'cats'\nS -> N 'sleep'", "unreachable from the start symbol N: 'S'"),
-        ("1 ROOT NP sleep\n1 Np cats", "unreachable from the start symbol ROOT: 'Np'"),
+    ],
+)
+def test_what_looks_like_notation_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        Grammar(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("S -> 'cats'\nSpare -> 'sleep'", "unreachable from the start symbol S: 'Spare'"),
         ("S -> 'New York'", "'New York' holds a space, and is read as several words"),
     ],
 )
-def test_likely_slips_get_a_warning(text, message):
+def test_what_changes_no_sentence_gets_a_warning(text, message):
     with pytest.warns(UserWarning, match=message):
         Grammar(text)
 

@@ -121,7 +121,8 @@ def test_too_many_units_are_refused_at_once():
 def test_a_model_of_format_1_still_opens(root):
     model = load_model(root / "tests/data/format-1/esn.npz")
     assert model.next_words("a b")[["c", "d"]].tolist() == pytest.approx([0.75, 0.25], abs=1e-4)
-    assert model.next_words("").tolist() == [0.2] * 5
+    assert model.next_words("").isna().all()  # That format has no record of first words.
+    assert list(model.surprisal(["a b"]).isna()) == [True, False, False]
 
 
 def test_files_that_are_no_models_are_refused(tmp_path):

@@ -76,7 +76,7 @@ def test_replicate_writes_its_files_and_obeys_the_seed(cli, tmp_path, result):
     for seed in (3, 4):
         arguments = ["--seed", seed, "--repetitions", 2, "--jobs", 1, "--out", tmp_path]
         code, out, err = cli("replicate", "frank2008", *arguments)
-        assert (code, "provisional" in out, "100%" in err) == (0, True, True)
+        assert (code, "too few to decide" in out, "100%" in err) == (0, True, True)
         scores = pd.read_csv(tmp_path / "frank2008/scores.csv")
         assert list(scores.columns) == SCORES
         assert len(scores) == 3 * 2 * 4 * 6 * 2
@@ -110,7 +110,7 @@ def test_the_true_grammar_has_a_perfect_generalization_score():
 def test_more_experiments_leave_the_first_as_it_was(result, cli, tmp_path):
     arguments = ["--seed", 3, "--repetitions", 2, "--experiments", 2, "--jobs", 1]
     code, out, _ = cli("replicate", "frank2008", *arguments, "--out", tmp_path)
-    assert (code, "2 experiments" in out, "provisional" in out) == (0, True, False)
+    assert (code, "2 experiments, too few to decide" in out) == (0, True)
     scores = pd.read_csv(tmp_path / "frank2008/scores.csv")
     first, second = np.split(scores["score"].to_numpy(), 2)
     np.testing.assert_allclose(first, result.scores["score"], atol=1e-12)
@@ -140,7 +140,7 @@ def test_a_network_that_hits_the_cap_is_reported():
         result.details["networks"][["sentences", "stopped"]].to_numpy().tolist()
         == [[2000, False]] * 2
     )
-    assert {c.claim: c.verdict for c in result.claims}["trained"] == "not replicated"
+    assert {c.claim: c.ours for c in result.claims}["trained"] == 0
     assert {c.claim for c in result.claims} == set(measures.PUBLISHED)
 
 

@@ -65,7 +65,7 @@ def cluster():
 
 
 def test_a_cluster_with_one_thread_gets_every_task(cluster, monkeypatch):
-    monkeypatch.setattr("esnlab.experiments.parallel.QUEUED", 4)
+    monkeypatch.setattr("esnlab.experiments.cluster.QUEUED", 4)
     tasks = ((n, 2) for n in range(10))
     squares = Workers(scheduler=cluster.scheduler_address).map(pow, tasks, 10)
     assert sorted(squares) == [n * n for n in range(10)]
@@ -78,7 +78,7 @@ def test_an_error_on_the_cluster_stays_what_it_is(cluster):
 
 
 def test_a_lost_scheduler_is_one_message(cluster, monkeypatch):
-    monkeypatch.setattr("esnlab.experiments.parallel.PATIENCE", 1)
+    monkeypatch.setattr("esnlab.experiments.cluster.PATIENCE", 1)
     results = Workers(scheduler=cluster.scheduler_address).map(time.sleep, [(0.2,)] * 50, 50)
     next(results)
     cluster.close()
@@ -126,3 +126,34 @@ def test_kernels_run_where_no_cache_can_be_written(root, tmp_path):
         [sys.executable, tmp_path / "use.py"], env=environment, capture_output=True
     )
     assert run.stdout.strip() == b"5", run.stderr
+
+
+def test_a_worker_with_another_esnlab_is_refused_before_any_work(cluster, tmp_path):
+    (tmp_path / "esnlab").mkdir()
+    (tmp_path / "esnlab/__init__.py").touch()
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+    command += ["--no-nanny", "--no-dashboard", "--nthreads", "1", "--host", "127.0.0.1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as worker:
+        try:
+            wait_until(lambda: len(cluster.scheduler.workers) == 2)
+            with pytest.raises(InputError, match="no esnlab, or another one, on 'tcp://127"):
+                list(Workers(scheduler=cluster.scheduler_address).map(pow, [(2, 2)], 1))
+            assert cluster.scheduler.n_tasks == 0
+        finally:
+            worker.kill()
+
+
+EARLY_WORKERS = """
+import signal
+from esnlab.experiments import parallel
+
+parallel._start_worker = abs  # So only what a worker is born with shows.
+print(*parallel.Workers(2).map(signal.getsignal, [(signal.SIGINT,)] * 2, 2))
+print(signal.getsignal(signal.SIGINT).__name__)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not hand signals down")
+def test_workers_ignore_ctrl_c_from_their_birth():
+    printed = subprocess.check_output([sys.executable, "-c", EARLY_WORKERS], text=True)
+    assert printed.split() == ["1", "1", "default_int_handler"]

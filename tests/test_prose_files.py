@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esnlab import InputError, Task
-from esnlab.beyond.text.pairs import Pairs, read_pairs
+from esnlab import InputError, KneserNey, Task, compare
+from esnlab.beyond.text.pairs import read_pairs
 from esnlab.beyond.text.task import read_test, read_text
-from esnlab.files.words import UNKNOWN
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -144,17 +143,14 @@ def test_pairs_may_be_a_json_list(saved):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:1 of the 1 sentences")
 def test_pairs_are_spelled_as_a_test_is():
     task = Task.read(train=["die Buße wirkt", "die Busse fahren"], test=["Die Buße wirkt"])
     table = pd.DataFrame({"sentence_good": ["Die Buße wirkt"], "sentence_bad": ["Die Busse wirkt"]})
-    good, bad = Pairs.read(table, task.vocabulary, {}).sentences.corpus
-    assert (good, bad[1]) == (*task.tests["test"].corpus, "busse")
-
-
-def test_a_pair_that_differs_only_in_a_mark_gets_a_warning():
-    table = pd.DataFrame({"sentence_good": ["The owls' nest."], "sentence_bad": ["The owls nest."]})
-    with pytest.warns(UserWarning, match="line 1: the sides differ in marks or capitals only"):
-        Pairs.read(table, ("[end]", UNKNOWN, "nest", "owls", "the"), {})
+    model = KneserNey().fit(task.sample(0))
+    expected = [model.surprisal([f"die {word} wirkt"]).sum() for word in ("buße", "busse")]
+    found = compare(task, models=["kn"], pairs=table, repetitions=1).details["pairs"]
+    assert list(found.loc[0, ["good", "bad"]]) == pytest.approx(expected)
 
 
 def test_words_in_cells_follow_their_numbers(saved):

@@ -50,7 +50,8 @@ def test_a_released_call_still_works(name):
     parameters = inspect.signature(operator.attrgetter(name.split()[1])(esnlab)).parameters
     for place, (argument, kind, default) in enumerate(SIGNATURES[name]):
         assert parameters[argument].kind.name == kind
-        assert default in (None, repr(parameters[argument].default))
+        # None stands for what suits the task, which for a grammar is the released default.
+        assert repr(parameters[argument].default) in (default, "None") or default is None
         assert kind == "KEYWORD_ONLY" or list(parameters).index(argument) == place
     added = parameters.keys() - {argument for argument, *_ in SIGNATURES[name]}
     assert all(parameters[new].default is not inspect.Parameter.empty for new in added)
@@ -102,7 +103,10 @@ def test_a_seed_gives_the_weights_that_it_gave(name):
 
 
 def assert_same_folder(folder, released):
-    """Every released file is there, with its rows, its columns and its settings."""
+    """Every released file is there, with its rows, its columns and its settings.
+
+    A sweep's means are over words now, and an unknown word has no surprisal.
+    """
     for path in filter(Path.is_file, released.rglob("*")):
         ours = folder / path.relative_to(released)
         if path.name == "settings.json":
@@ -114,6 +118,12 @@ def assert_same_folder(folder, released):
             new, old = pd.read_csv(ours), pd.read_csv(path)
             assert list(new.columns) == list(old.columns)
             assert set(new["claim"]) >= set(old["claim"])
+        elif path.suffix == ".csv" and released.name in ("text", "sweep"):
+            new, old = pd.read_csv(ours), pd.read_csv(path)
+            assert list(new.columns[: len(old.columns)]) == list(old.columns)
+            if path.name == "words.csv":
+                old["surprisal"] = old["surprisal"].mask(old["next"] == "<unk>")
+                pd.testing.assert_frame_equal(new, old, atol=1e-3)
         elif path.suffix == ".csv":
             pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(path), atol=1e-3)
         elif path.suffix == ".pcfg":
@@ -170,7 +180,9 @@ def test_a_result_of_the_third_release_opens_with_all_its_tables(name, tmp_path)
 def test_a_finished_sweep_of_the_third_release_opens_as_it_is(cli, name, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(THIRD, tmp_path / "copy"))
     command = json.loads(Path("commands.json").read_text())[name]
-    assert cli(*command.split(), "--out", name)[0] == 0
+    code, printed, _ = cli(*command.split(), "--out", name)
+    mean_over = "points" if name == "sweep" else "all words"
+    assert (code, f"Means are over {mean_over}." in printed) == (0, True)
     for file in ("fits.jsonl", "sweep.csv", "settings.json"):
         assert Path(name, file).read_text() == (THIRD / name / file).read_text()
 
@@ -180,3 +192,38 @@ def test_a_language_and_a_model_of_the_third_release_open():
     assert training.next_words("cats")["sleep"] == pytest.approx(1 / (1 + 2.8125))
     model = load_model(THIRD / "kn.npz")
     assert model.next_words("the yak").equals(model.next_words("the elk"))
+
+
+def test_an_unfinished_sweep_of_the_third_release_is_not_mixed(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(THIRD, tmp_path / "copy"))
+    half = "\n".join(Path("sweep/fits.jsonl").read_text().splitlines()[:3])
+    Path("sweep/fits.jsonl").write_text(half)
+    command = json.loads(Path("commands.json").read_text())["sweep"].split()
+    assert "all are made anew" in cli(*command, "--out", "sweep")[2]
+    assert cli(*command, "--out", "fresh")[0] == 0
+    for file in ("sweep.csv", "settings.json"):
+        assert Path("sweep", file).read_text() == Path("fresh", file).read_text()
+    assert Path("fresh/sweep.csv").read_text() != (THIRD / "sweep/sweep.csv").read_text()
+    assert Path("sweep/fits over points.jsonl").read_text() == half
+
+
+@pytest.mark.parametrize(
+    ("folder", "mean_over", "has_verdict"),
+    [
+        ("format-1/compare", "points", True),
+        ("format-2/text", "points", False),
+        ("5658599/compare", "points", True),
+        ("5658599/text", "all words", True),
+    ],
+)
+def test_a_stored_folder_says_what_its_mean_is_over(folder, mean_over, has_verdict):
+    row = esnlab.Result.load(RELEASE.parent / folder).summary().iloc[0]
+    assert (row["mean_over"], bool(row["beats"])) == (mean_over, has_verdict)
+    assert ("perplexity" in row) == (mean_over == "all words")
+
+
+def test_a_paper_of_format_1_keeps_its_claims(tmp_path):
+    esnlab.Result.load(RELEASE / "frank2008").save(tmp_path)
+    ours, theirs = (pd.read_csv(path / "claims.csv") for path in (tmp_path, RELEASE / "frank2008"))
+    pd.testing.assert_frame_equal(ours, theirs)
+    assert len(esnlab.Result.load(tmp_path).claims) == len(theirs)

@@ -11,12 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esnlab import Corpus, Grammar, InputError, Markov, Task, score, train
-from esnlab.base.corpus import UNKNOWN
 from esnlab.beyond.text import pairs
 from esnlab.beyond.text.task import read_test, read_text
 from esnlab.checks import LIMITS
 from esnlab.files.text import Document
-from esnlab.files.words import VocabularySpeller, plain_words
+from esnlab.files.words import Unknown, VocabularySpeller, plain_words
 from esnlab.grammar import sentences
 from esnlab.grammar.sentences import read_prefix
 
@@ -34,6 +33,9 @@ def read_training(source, truth=None, limit=None):
 
 def read_tests(source, truth=None):
     return sentences.read_tests(source, truth) if truth else read_test(source, set())
+
+
+UNKNOWN = Unknown("<unk>")
 
 
 def read_pairs(source, vocabulary=(UNKNOWN,)):

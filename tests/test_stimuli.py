@@ -59,9 +59,9 @@ def test_a_word_in_each_row_keeps_its_row():
 
 def test_a_grammar_is_a_model_too(saved):
     rules = saved("S -> 'owls' V\nV -> 'hoot' [3] | 'fly' [1]", "g.pcfg")
-    with pytest.warns(UserWarning, match="reads on without them"):
-        table = score(rules, ["Owls really fly.", "fly owls"])["tokens"]
-    np.testing.assert_allclose(table["surprisal"], [0, np.nan, 2, np.inf, np.inf])
+    table = score(rules, ["Owls really fly.", "Owls fly.", "fly owls"])["tokens"]
+    np.testing.assert_allclose(table["surprisal"], [0, np.nan, np.nan, 0, 2, np.inf, np.inf])
+    assert list(table["unknown"][:3]) == [False, True, False]
 
 
 class Lengths:
@@ -87,19 +87,18 @@ def test_a_scorer_needs_one_method_and_gets_the_tokens_as_written():
         score(short, ["an owl"])
 
 
-def test_probabilities_are_rescaled_with_a_warning_in_compare_and_not_in_score():
+def test_probabilities_are_taken_as_they_are():
     assert list(score(Wide(), ["an owl"])["tokens"]["surprisal"]) == [-math.log2(0.01)] * 2
-    with pytest.warns(UserWarning, match="Wide: its probabilities sum to 0.04 .* rescaled"):
-        result = compare(train=["a b"], test=["b a"], models={"wide": Wide()}, repetitions=1)
-    assert result.summary()["score"][0] == pytest.approx(2)
+    result = compare(train=["a b"], test=["b a"], models={"wide": Wide()}, repetitions=1)
+    assert result.summary()["perplexity"][0] == pytest.approx(100)
 
 
 @pytest.mark.filterwarnings("ignore:test words never seen")
 def test_beside_a_scorer_all_models_are_scored_on_the_same_words():
-    with pytest.warns(UserWarning, match="no model is scored on unknown words or on"):
-        result = compare(train=TEXT, test=["the badger barks"], models={"own": Lengths()})
+    result = compare(train=TEXT, test=["the badger barks"], models={"own": Lengths()})
     kn = train("kn", TEXT).surprisal(["the badger barks"]).to_numpy()
     assert list(result.summary()["score"]) == pytest.approx([(3 + 5) / 2, kn[[0, 2]].mean()])
+    assert list(result.summary()["words"]) == [2, 2]
     with pytest.raises(InputError, match="gives surprisal only"):
         compare(language="frank2008", models={"own": Lengths()})
 
@@ -119,13 +118,12 @@ def test_pairs_from_a_folder_by_paradigm(cli, saved, tmp_path):
         saved(text, name)
     options = ["--column", "good,bad", "--by", "kind", "--out", tmp_path / "out"]
     code, printed, _ = cli("score", model, tmp_path, *options)
-    assert (code, "All 4 pairs: 0.625" in printed) == (0, True)
+    assert (code, "3 of 4 pairs are judged; accuracy 0.667" in printed) == (0, True)
     table = pd.read_csv(tmp_path / "out/accuracy.csv")
-    assert list(table.columns) == ["kind", "accuracy", "low", "high", "pairs", "ties", "unknown"]
-    assert table.drop(columns=["low", "high"]).to_numpy().tolist() == [
-        ["order", pytest.approx(2 / 3), 3, 0, 0],
-        ["words", 0.5, 1, 1, 1],
-    ]
+    assert list(table.columns[:4]) == ["kind", "accuracy", "low", "high"]
+    assert list(table["accuracy"]) == pytest.approx([2 / 3, np.nan], nan_ok=True)
+    counts = table[["judged", "pairs", "ties", "unknown"]]
+    assert counts.to_numpy().tolist() == [[3, 3, 0, 0], [0, 1, 0, 1]]
     total = pd.read_csv(tmp_path / "out/pairs.csv")["surprisal_good"][0]
     assert total == pytest.approx(train("kn", TEXT).surprisal(["the owl hoots"]).sum())
     inputs = json.loads((tmp_path / "out/settings.json").read_text())["inputs"]

@@ -32,13 +32,13 @@ def result():
 def test_each_type_has_a_row_beside_all(result):
     table = result.summary(by="type").set_index(["type", "model"])
     words = result.details["words"].query("position > 0")
-    points = words.groupby(["type", "model", "repetition", "position"])["cosine"].mean()
-    runs = points.groupby(["type", "model", "repetition"]).mean().unstack("model")
     assert len(table) == 2 * (3 + 1)
-    for kind, own in runs.groupby("type"):
-        interval = stats.ttest_rel(own["esn+"], own["markov"]).confidence_interval()
-        expected = [own["esn+"].mean(), *interval]
-        assert list(table.loc[(kind, "esn+"), ["score", "low", "high"]]) == pytest.approx(expected)
+    for kind, own in words.groupby("type"):
+        means = own.groupby("model")["cosine"].mean()
+        expected = [means["esn+"], means["esn+"] - means["markov"], len(own) / 2 / 3]
+        assert list(table.loc[(kind, "esn+"), ["score", "lead", "words"]]) == pytest.approx(
+            expected
+        )
     assert list(table.loc["all", "lead"]) == list(result.summary()["lead"])
 
 
@@ -64,20 +64,14 @@ def test_where_repetitions_can_not_differ_the_interval_is_over_sentences():
     items = words.pivot_table("surprisal", "item", "model")
     row = result.summary(by="type").iloc[0]
     expected = stats.ttest_rel(items["kn"], items["uniform"]).confidence_interval()
-    assert (row["over"], [row["low"], row["high"]]) == ("sentences", pytest.approx(expected))
+    assert [row["low"], row["high"]] == pytest.approx(expected)
 
 
 def test_one_sentence_gives_no_verdict(cli, saved):
     files = ["--train", saved("\n".join(TRAINING)), "--test", saved("a b b", "one.txt")]
     _, printed, notes = cli("compare", *files, "--models", "uniform", "--jobs", 1)
     (row,) = (line.split() for line in printed.splitlines() if "uniform" in line)
-    assert (len(row), "points behind" in printed, "no verdict" in notes) == (5, False, True)
-
-
-def test_the_plain_summary_warns_of_a_verdict_without_an_interval():
-    result = compare(train=TRAINING, test=["a b b"], models=["uniform"])
-    with pytest.warns(UserWarning, match="uniform: its repetitions do not differ"):
-        result.summary()
+    assert (len(row), "points behind" in printed, "no verdict" in notes) == (6, False, True)
 
 
 def test_repeated_files_are_all_taken_and_named(cli, saved, tmp_path):
@@ -146,7 +140,5 @@ def test_every_released_folder_of_results_can_be_drawn(root):
         assert len(result.scores) == len(pd.read_csv(folder / "scores.csv"))
         assert plot_scores(result).axes[0].lines
     assert len(Result.load(root / "tests/data/format-1/compare").summary()) == 5
-    with pytest.raises(InputError, match="lacks the counts of words"):
-        Result.load(root / "tests/data/format-2/text").summary()
     with pytest.raises(InputError, match="holds no results"):
         Result.load(root / "tests/data/format-2/sweep")

@@ -260,7 +260,7 @@ def test_table_4_is_judged_on_the_experiments_that_are_asked_for(cli, tmp_path, 
     monkeypatch.setattr(search, "sweep", lambda *_, **__: grid)
     monkeypatch.setattr(search, "rerun", lambda _, *sizes: asked.append(sizes[:3]) or stored)
     grid = load("sweep")
-    grid.attrs["metric"] = METRICS["cosine"]
+    grid.attrs = {"metric": METRICS["cosine"], "mean_over": "points"}
     code, out, _ = cli("sweep", "frank2008", "--experiments", 20, "--out", tmp_path)
     assert (code, asked) == (0, [(0, 5, 20)])
     for claim in papers.optimum_claims():

@@ -12,18 +12,19 @@ PAIRS = pd.DataFrame(
     [
         ("The cat sleeps.", "The cat sleep."),
         ("the cat sleep", "the cats sleep"),
-        ("the owl", "owl"),
+        ("the owl", "the"),
     ],
     columns=["sentence_good", "sentence_bad"],
 )
 
 
-def test_perplexity_is_over_all_words_with_the_first_and_the_end():
+def test_perplexity_is_over_known_words_with_the_first_and_the_end():
     result = compare(None, TRAINING, TEST, ["uniform"], min_count=2, repetitions=2, keep=True)
     summary, kn = result.summary().set_index("model"), result.models["kn"][0]
     assert len(kn.vocabulary) == 8  # Six frequent words, [end], and one for all others.
-    assert summary["perplexity"].tolist() == pytest.approx([8, 2 ** kn.surprisal(TEST).mean()])
-    assert summary.loc["uniform", "lead"] == pytest.approx(kn.surprisal(TEST).mean() - 3)
+    bits = kn.surprisal(TEST).drop([(0, 3), (1, 1)]).mean()  # Without often and dog.
+    assert summary["perplexity"].tolist() == pytest.approx([8, 2**bits])
+    assert list(summary.loc["uniform", ["lead", "words"]]) == pytest.approx([bits - 3, 6])
     assert result.settings["unknown"] == pytest.approx({"training": 2 / 39, "test": 2 / 6})
 
 
@@ -41,23 +42,22 @@ def test_pairs_count_ties_and_unknown_words_apart(cli, tmp_path):
     ]
     code, out, _ = cli("compare", *files, "--models", "uniform", "--jobs", 1, "--out", tmp_path)
     assert (code, "perplexity" in out, "16.7% of test" in out) == (0, True, True)
-    assert out.splitlines()[-1].split()[:2] == ["kn", "0.500"]
-    assert [line.split()[-3:] for line in out.splitlines()[-2:]] == [
-        ["0", "2", "1"],
-        ["2", "0", "1"],
+    rows = [line.split() for line in out.splitlines()[-2:]]
+    assert [(row[0], row[2], *row[-4:]) for row in rows] == [
+        ("uniform", "0.500", "2", "3", "2", "1"),
+        ("kn", "0.500", "2", "3", "0", "1"),
     ]
     pairs = pd.read_csv(tmp_path / "pairs.csv")
-    assert list(pairs.columns) == ["model", "item", "repetition", "good", "bad"]
-    assert pairs.loc[2, ["good", "bad"]].tolist() == pytest.approx(np.log2(10) * np.array([3, 2]))
+    assert list(pairs.columns[:5]) == ["model", "item", "repetition", "good", "bad"]
+    assert pairs.loc[0, ["good", "bad"]].tolist() == pytest.approx([4 * np.log2(10)] * 2)
 
 
 def test_a_model_without_first_words_is_compared_on_the_others():
     class Flat:
         def predict(self, sentences):
-            return np.ones((sum(map(len, sentences)), len(sentences.vocabulary)))
+            return np.full((sum(map(len, sentences)), len(sentences.vocabulary)), 0.1)
 
-    with pytest.warns(UserWarning, match="first words are not scored: 'flat'"):
-        result = compare(None, TRAINING, TEST, {"flat": Flat(), "kn": KneserNey()}, repetitions=1)
+    result = compare(None, TRAINING, TEST, {"flat": Flat(), "kn": KneserNey()}, repetitions=1)
     assert result.scores["position"].min() == 1
     assert result.summary()["perplexity"][0] == pytest.approx(10)
 

@@ -11,12 +11,15 @@ from esnlab.base.arrays import Array
 from esnlab.base.prefixes import PrefixTree
 from esnlab.checks import InputError, check_count, check_limit
 from esnlab.files.sentences import word_lists
-from esnlab.files.words import AS_WRITTEN, END, UNKNOWN, VocabularySpeller, as_text, normalise
-
-__all__ = ["END", "UNKNOWN", "Corpus", "Sentences", "as_text", "make_vocabulary", "normalise"]
+from esnlab.files.words import AS_WRITTEN, END, Unknown, VocabularySpeller, normalise, unknown_word
 
 Sentences = Iterable[str | Sequence[str]]
-_speller = lru_cache(maxsize=4)(VocabularySpeller)
+
+
+@lru_cache(maxsize=4)
+def _speller(vocabulary: tuple[str, ...], unknown: str | None) -> VocabularySpeller:
+    """``unknown`` tells apart two vocabularies that are spelled alike."""
+    return VocabularySpeller(vocabulary)
 
 
 def make_vocabulary(words: Iterable[str]) -> tuple[str, ...]:
@@ -24,11 +27,19 @@ def make_vocabulary(words: Iterable[str]) -> tuple[str, ...]:
     return (END, *sorted(set(words) - {END}))
 
 
+def open_vocabulary(words: Iterable[str]) -> tuple[str, ...]:
+    """These words and ``<unk>`` for all others. If that is one of them, it is ``<<unk>>``."""
+    known, name = {word for word in words if not isinstance(word, Unknown)}, "<unk>"
+    while name in known:
+        name = f"<{name}>"
+    return make_vocabulary([Unknown(name), *known])
+
+
 def word_ids(words: Iterable[str], vocabulary: tuple[str, ...]) -> Array:
-    """A word outside the vocabulary is refused, unless the vocabulary has ``UNKNOWN``."""
+    """A word outside the vocabulary is refused, unless the vocabulary is an open one."""
     index = {word: i for i, word in enumerate(vocabulary)}
-    if UNKNOWN in index:
-        return np.fromiter((index.get(word, index[UNKNOWN]) for word in words), np.intp)
+    if unknown := unknown_word(vocabulary):
+        return np.fromiter((index.get(word, index[unknown]) for word in words), np.intp)
     try:
         return np.fromiter((index[word] for word in words), np.intp)
     except KeyError as error:
@@ -54,7 +65,8 @@ class Corpus:
 
     def __init__(self, sentences: Sentences, vocabulary: Iterable[str] | None = None) -> None:
         given = None if vocabulary is None else make_vocabulary(map(normalise, vocabulary))
-        self._encode(word_lists(sentences, _speller(given) if given else AS_WRITTEN), given)
+        speller = _speller(given, unknown_word(given)) if given else AS_WRITTEN
+        self._encode(word_lists(sentences, speller), given)
 
     def _encode(self, rows: Iterable[Sequence[str]], vocabulary: tuple[str, ...] | None) -> None:
         words: list[str] = []
@@ -92,19 +104,21 @@ class Corpus:
         return corpus
 
     def frequent_words(self, min_count: int) -> tuple[str, ...]:
-        """A vocabulary of the words that occur at least so often, and ``UNKNOWN``."""
+        """A vocabulary of the words that occur at least so often, and ``<unk>`` for the rest."""
         check_count("min_count", min_count)
         frequent = np.flatnonzero(np.bincount(self.ids) >= min_count)
-        return make_vocabulary([UNKNOWN, *(self.vocabulary[i] for i in frequent)])
+        return open_vocabulary(self.vocabulary[i] for i in frequent)
 
     def with_vocabulary(self, vocabulary: Iterable[str]) -> "Corpus":
-        """The same sentences, with ``UNKNOWN`` for each word outside the vocabulary.
+        """The same sentences, with ``<unk>`` for each word outside the vocabulary.
 
         >>> corpus = Corpus(["dogs bark", "cats see dogs"])
         >>> list(corpus.with_vocabulary(corpus.frequent_words(2)))
         [('dogs', '<unk>'), ('<unk>', '<unk>', 'dogs')]
         """
-        return self._renumbered(make_vocabulary([UNKNOWN, *vocabulary]))
+        if isinstance(vocabulary, str):
+            raise InputError(f"expected a list of words, not {vocabulary!r:.80}")
+        return self._renumbered(open_vocabulary(vocabulary))
 
     def _renumbered(self, vocabulary: tuple[str, ...]) -> "Corpus":
         used = np.flatnonzero(np.bincount(self.ids))
@@ -160,6 +174,11 @@ class Corpus:
     def stream(self) -> Array:
         """All word ids in a row, with ``[end]`` after each sentence."""
         return np.insert(self.ids, self.starts + self.lengths, 0)
+
+    @cached_property
+    def known(self) -> Array:
+        """For each entry of ``stream``, whether it is one word and not the stand-in for many."""
+        return np.array([not isinstance(word, Unknown) for word in self.vocabulary])[self.stream]
 
     @cached_property
     def tree(self) -> PrefixTree:

@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -28,6 +29,15 @@ class Model(PrefixPredictor):
     NOTES: ClassVar[tuple[str, ...]] = ()
     weights: dict[str, Array]
     notes: Mapping[str, Array] = {}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A new setting is checked. The weights belong to the old one, so it needs a new fit."""
+        model: Any = self
+        is_set = name in vars(self) and name in getattr(self, "__dataclass_fields__", ())
+        if is_set and value is not vars(self)[name] and value != vars(self)[name]:
+            replace(model, **{name: value})
+            vars(self).pop("vocabulary", None)
+        super().__setattr__(name, value)
 
     def fit(self, sentences: Sentences, seed: int = 0) -> Self:
         """Learn from sentences, and return this model. ``seed`` decides its random weights."""
@@ -56,7 +66,7 @@ class Model(PrefixPredictor):
 
     def require_trained(self) -> None:
         if not self.vocabulary:
-            raise InputError(f"this {type(self).__name__} is not trained; call fit first")
+            raise InputError(f"this {type(self).__name__} is not trained as it is set; call fit")
 
     def _encode(self, sentences: Sentences) -> Corpus:
         self.require_trained()

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import END, Corpus, Sentences, as_text
+from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.prefixes import PrefixTree
 from esnlab.checks import InputError, check_limit
+from esnlab.files.words import END, as_text
 
 PIECE = 4_000_000  # How many probabilities ``surprisal`` holds at once.
 
@@ -53,6 +54,7 @@ class PrefixPredictor(ABC):
         """``-log2 p`` of each word and of ``[end]``, indexed by sentence and position.
 
         The position is the number of words read, so position 0 is about the first word.
+        For a word read as ``<unk>``, this is the cost of all unknown words together.
         """
         corpus = self._encode(sentences)
         with np.errstate(divide="ignore"):

@@ -16,6 +16,7 @@ from esnlab.base.model import Model
 from esnlab.base.registry import KINDS, find
 from esnlab.checks import InputError, check_choice
 from esnlab.files.text import record
+from esnlab.files.words import Unknown, unknown_word
 from esnlab.files.writing import replacing
 
 FORMAT = 2
@@ -35,7 +36,8 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
     settings = {f.name: getattr(model, f.name) for f in fields(model) if f.name != "build"}
     header = {"format": FORMAT, "kind": kind, "settings": settings, "words": model.vocabulary}
     arrays = {**model.weights, **model.notes}
-    text = json.dumps(header | {"arrays": list(arrays)}, default=lambda number: number.item())
+    header |= {"unknown": unknown_word(model.vocabulary), "arrays": list(arrays)}
+    text = json.dumps(header, default=lambda number: number.item())
     with replacing(Path(path)) as draft, draft.open("wb") as file:
         np.savez_compressed(file, header=np.array(text), **arrays)
 
@@ -60,10 +62,13 @@ def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
             names = header.get("arrays", [name for name in arrays if name != "header"])
             model.weights = {name: arrays[name] for name in names if name not in model.NOTES}
             model.notes = {name: arrays[name] for name in names if name in model.NOTES}
-        model.vocabulary = make_vocabulary(header["words"])
+        unknown = header.get("unknown", "<unk>")
+        model.vocabulary = make_vocabulary(
+            Unknown(word) if word == unknown else word for word in header["words"]
+        )
         if header["format"] == 1 and header["kind"] in ("ESN", "SRN", "ClassESN"):
             # These files did not record how sentences begin.
-            model.weights["first"] = np.full(len(model.vocabulary), 1 / len(model.vocabulary))
+            model.weights["first"] = np.full(len(model.vocabulary), np.nan)
         if not np.isfinite(model.predict([model.vocabulary[-1:]]).to_numpy()).all():
             raise InputError("its weights are not finite")
     except (InputError, OSError) as error:

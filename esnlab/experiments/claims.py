@@ -3,7 +3,7 @@
 import math
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ MARGIN = 0.01  # A gap in mean cosine that is too small to see in a figure count
 FACTOR = 2  # The same for a rate, as a ratio.
 FOR = ("matches", "close", "holds", "typical")
 AGAINST = ("differs", "tie", "reversed")
+ENOUGH = 20  # Experiments, for any claim.
 Entry = Mapping[str, Any]
 
 
@@ -144,6 +145,18 @@ def judge(
         kind = entry.get("kind", "finding")
         claims.append(Claim(name, *text, paper, *ours, rule, verdict, grade, share, kind))
     return claims
+
+
+def within_reach(claim: Claim, entry: Entry, experiments: int) -> Claim:
+    """Without its verdict, if so few experiments can't be trusted with it.
+
+    That holds for a count, whose rule is about many experiments, for a tie, and for a claim that
+    is marked ``borderline``.
+    """
+    hard = "equals" in entry or claim.grade == "tie" or entry.get("borderline")
+    if experiments >= ENOUGH or entry.get("exact") or not hard:
+        return claim
+    return replace(claim, verdict="inconclusive", grade=f"needs {ENOUGH} experiments")
 
 
 def read_published(path: Path) -> dict[str, Any]:

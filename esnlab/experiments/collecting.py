@@ -20,27 +20,31 @@ def collect(
     novel: Mapping[str, Array],
 ) -> Result:
     """Put the outcomes of numbered repetitions into tables. ``novel`` marks each test's points."""
-    means, words, seconds = [], [], []
+    means, counts, words, seconds = [], [], [], []
     models: dict[str, list[Any]] = {}
     for n in sorted({n for n, _ in outcomes}):
         own = [outcome for number, outcome in outcomes if number == n]
         trained = [(label, outcome) for outcome in own for label in outcome.seconds]
         for name, test in task.tests.items():
+            points = test.points.assign(repetition=n)
+            scored = points["position"] >= test.first_position(*metrics)
             for label, outcome in trained:
-                found = outcome.means[label, name]
-                scored = {m.name: np.where(test.weights(m), found[m.name], np.nan) for m in metrics}
-                table = test.points.assign(repetition=n, **scored)
-                means.append(_labelled(table[test.weights(*metrics) > 0], label))
+                tallies = outcome.tallies[label, name]
+                table = points.assign(**{m: tally.means for m, tally in tallies.items()})
+                means.append(_labelled(table[scored], label))
                 if outcome.words:
                     table = _labelled(outcome.words[label, name], label)
                     table.insert(table.columns.get_loc("next") + 1, "repetition", n)
                     words.append(table)
+            # All models are scored on the same words.
+            counts.append(points.assign(**{m: tally.words for m, tally in tallies.items()})[scored])
         for label, outcome in trained:
             seconds.append((label, n, outcome.seconds[label]))
             if outcome.models:
                 models.setdefault(label, []).append(outcome.models[label])
     details = {
         "metrics": pd.concat(means, ignore_index=True),
+        "counts": pd.concat(counts, ignore_index=True),
         "seconds": pd.DataFrame(seconds, columns=["model", "repetition", "seconds"]),
     }
     if words:
@@ -55,8 +59,8 @@ def point_table(task: Task, novel: Mapping[str, Array], *metrics: Metric) -> pd.
     for name, test in task.tests.items():
         table = test.points.assign(word=test.examples, novel=novel[name])
         if test.is_text:
-            table["words"] = test.weights()
-        tables.append(table[test.weights(*metrics) > 0])
+            table["words"] = np.bincount(test.point, test.corpus.known).astype(int)
+        tables.append(table[table["position"] >= test.first_position(*metrics)])
     return pd.concat(tables, ignore_index=True)
 
 

@@ -1,7 +1,7 @@
 """Train several models on the same sentences, and score them on the same tests."""
 
+import itertools
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,34 +10,32 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import UNKNOWN
 from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
 from esnlab.base.registry import MODELS, find
 from esnlab.base.seeds import repetition_seeds
 from esnlab.checks import InputError, as_list, check_choice, check_count, some
-from esnlab.experiments import breakdown
+from esnlab.experiments.breakdown import Breakdown
 from esnlab.experiments.collecting import collect
 from esnlab.experiments.evaluation import check_work
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.results import Result
-from esnlab.experiments.runner import Outcome, Trial, Wanted, run
-from esnlab.experiments.task import WITH_A_GRAMMAR, Source, Task
+from esnlab.experiments.runner import Outcome, Scores, Trial, Wanted, run
+from esnlab.experiments.task import Source, Task
 from esnlab.experiments.tuning import tuned
-from esnlab.experiments.user_models import is_scorer
 from esnlab.files.text import FilePath, recording
+from esnlab.files.words import unknown_word
 from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
 Models = Iterable[str] | Mapping[str, str | Predictor]
-PAPER_MODELS = WITH_A_GRAMMAR.models
 
 
 def compare(
     truth: Grammar | FilePath | Task | None = None,
     train: Grammar | Source | None = None,
     test: Source | Mapping[str, Source] | None = None,
-    models: Models = PAPER_MODELS,
+    models: Models | None = None,
     *,
     language: Any = None,
     metrics: Metrics | None = None,
@@ -64,8 +62,9 @@ def compare(
     A ``language`` (a name, a folder or a :class:`Language`) stands for all three, and so does a
     :class:`Task` given first. ``drop_seen`` leaves out test sentences met in training.
 
-    Without a truth the metric is surprisal, the model ``esn-lm`` and the baseline ``kn``. Words
-    seen fewer than ``min_count`` times become one word. ``pairs`` are minimal pairs to judge.
+    The models are ``esn`` and ``esn+`` unless told. Without a truth the metric is surprisal, the
+    model ``esn-lm`` and the baseline ``kn``. Words seen fewer than ``min_count`` times are unknown,
+    and only words that every model knows are scored. ``pairs`` are minimal pairs to judge.
 
     ``models`` lists names, or maps labels to names and predictors. A predictor that has
     ``fit(sentences, seed)`` is copied and trained in each repetition, unless it is one of this
@@ -88,17 +87,16 @@ def compare(
     if tune is None and tune_on != "training":
         raise InputError("tune-on needs tune, the number of settings to try")
     workers = Workers(jobs, progress=progress)
-    choose(models, units)  # A slip in a name shows before a long text is read.
+    choose(models or (), units)  # A slip in a name shows before a long text is read.
     measures = () if metrics is None else choose_metrics(metrics)
     reading = {"sentences": sentences, "drop_seen": drop_seen, "min_count": min_count}
     task = _task(truth, train=train, test=test, language=language, **reading)
     usual = task.defaults
-    chosen = choose(usual.models if models is PAPER_MODELS else models, units, usual.baseline)
+    chosen = choose(usual.models if models is None else models, units, usual.baseline)
     measures = measures or choose_metrics(usual.metric)
     check_work(task, chosen, measures, seeds[0])
-    task = _fair_to_scorers(task, chosen)
     with recording() as pair_files:
-        minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary, chosen)
+        minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary)
     novel = _survey(task, seeds)
 
     settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions, "sentences": sentences}
@@ -107,14 +105,16 @@ def compare(
         chosen, details["tuning"], settings["tuning"] = tuned(
             task, chosen, measures[0], tune, tune_on, seed, ["units"] if units else [], workers
         )
-    wanted = Wanted(words, keep, minimal.totals if minimal else None, scores=True)
+    wanted = Wanted(words, keep, minimal.judged if minimal else None, scores=True)
     outcomes, finer = _outcomes(task, chosen, measures, seeds, wanted, workers)
-    result = _checked(collect(task, outcomes, measures, novel), task, outcomes)
+    result = collect(task, outcomes, measures, novel)
+    _check_scores(result, task)
     result.details |= details | finer | (minimal.tables(outcomes) if minimal else {})
     if task.is_text:
         settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
     result.settings = settings | {
         "drop_seen": task.drop_seen,
+        "mean_over": task.mean_over,
         "baseline": usual.baseline,
         "metrics": [metric.name for metric in measures],
         "models": {label: repr(model) for label, model in chosen.items()},
@@ -131,15 +131,6 @@ def _task(truth: Any, **parts: Any) -> Task:
     return truth
 
 
-def _fair_to_scorers(task: Task, models: Mapping[str, Any]) -> Task:
-    """A scorer pays in full for a rare word, and nothing for ``[end]``. So neither counts."""
-    if not (scorers := [label for label, model in models.items() if is_scorer(model)]):
-        return task
-    message = f"beside {some(scorers)}, no model is scored on unknown words or on [end]"
-    warnings.warn(message, stacklevel=3)
-    return replace(task, tests={name: t.with_known_words_only() for name, t in task.tests.items()})
-
-
 def _outcomes(
     task: Task,
     models: Mapping[str, Any],
@@ -148,37 +139,47 @@ def _outcomes(
     wanted: Wanted,
     workers: Workers,
 ) -> tuple[list[tuple[int, Outcome]], dict[str, pd.DataFrame]]:
-    """Each model's outcome in each numbered repetition, and the tables of ``breakdown``."""
+    """Each model's outcome in each numbered repetition, and the tables of a ``Breakdown``."""
     trials = {
         (n, label): Trial({label: model}, seed)
         for n, seed in enumerate(seeds)
         for label, model in models.items()
     }
-    done, new_words, finer = {}, {}, {}
+    done, finer = {}, Breakdown(task, metrics)
     for (n, label), outcome in run(task, trials, metrics, wanted, workers, "compare"):
-        done[n, label], new_words[n, label] = outcome, breakdown.at_new_words(task, outcome.scores)
-        if n:  # They take much memory, and one repetition will do for the items.
-            outcome.scores = {}
-    if rows := [table.assign(repetition=key[0]) for key in trials for table in new_words[key]]:
-        finer["new_word_scores"] = pd.concat(rows, ignore_index=True)
-    if not isinstance(task.training, Grammar):  # On the same sentences, repetitions may be alike.
-        first = {key: own for label in models for key, own in done[0, label].scores.items()}
-        finer["item_scores"] = breakdown.by_item(task, first, metrics)
-    return [(n, done[n, label]) for n, label in trials], finer
+        done[n, label] = outcome
+        if all((n, other) in done for other in models):
+            rivals = [done[n, other] for other in models]
+            scores = {key: own for rival in rivals for key, own in rival.scores.items()}
+            _keep_shared_words(scores, task, metrics)
+            finer.add(n, scores)
+            for rival in rivals:
+                rival.tally(task, metrics)
+                rival.scores = {}  # They take much memory.
+    return [(n, done[n, label]) for n, label in trials], finer.tables()
 
 
-def _checked(result: Result, task: Task, outcomes: Sequence[tuple[int, Outcome]]) -> Result:
+def _keep_shared_words(scores: Scores, task: Task, metrics: Sequence[Metric]) -> None:
+    """Where one model has no score, take out those of the others."""
+    for name, metric in itertools.product(task.tests, metrics):
+        rivals = [own[metric.name] for (_, test), own in scores.items() if test == name]
+        missing = np.isnan(rivals).any(axis=0)
+        for own in rivals:
+            own[missing] = np.nan
+
+
+def _check_scores(result: Result, task: Task) -> None:
     if result.scores.empty:
         raise InputError(
             "every test sentence occurs in training, so none is left to score"
             if task.drop_seen
-            else f"{result.metric().name} is defined at no word of the test"
+            else f"{result.metric().name} is defined for every model at no word of the test"
         )
     for metric in result.metrics:
-        _warn_of_infinities(metric, [outcome for _, outcome in outcomes])
-    if task.is_text:
-        _level_first_words(result)
-    return result
+        scores = result.scores_of(metric.name)
+        if infinite := list(scores["model"][np.isinf(scores["score"])].unique()):
+            message = f"the {metric.name} of {some(infinite)} is infinite"
+            warnings.warn(message + metric.why_infinite, stacklevel=3)
 
 
 def choose(models: Models, units: int | None = None, baseline: str | None = None) -> dict[str, Any]:
@@ -212,7 +213,7 @@ def choose(models: Models, units: int | None = None, baseline: str | None = None
 def _survey(task: Task, seeds: Sequence[int]) -> dict[str, Array]:
     """Warn of what training lacks and what it gives away; find the points that are ever novel."""
     novel = {name: np.zeros(len(test.points), dtype=bool) for name, test in task.tests.items()}
-    named = {UNKNOWN}
+    named: set[str | None] = {unknown_word(task.vocabulary)}
     for seed in seeds if isinstance(task.training, Grammar) else seeds[:1]:
         corpus = task.sample(seed)
         for name, test in task.tests.items():
@@ -229,31 +230,9 @@ def _survey(task: Task, seeds: Sequence[int]) -> dict[str, Array]:
     return novel
 
 
-def _level_first_words(result: Result) -> None:
-    """If a model can't forecast first words, leave those out for all, to keep the means alike."""
-    first = result.scores["position"] == 0
-    if lacking := set(result.scores["model"]) - set(result.scores["model"][first]):
-        message = f'first words are not scored: {some(lacking)} has no next_words that takes ""'
-        warnings.warn(message, stacklevel=4)
-        result.scores = result.scores[~first]
-        result.details["metrics"] = result.details["metrics"].query("position > 0")
-
-
 def _unknown_shares(task: Task) -> dict[str, float]:
     """The share of each text's words that became the one word for rare and unknown ones."""
     texts = {"training": task.sample(0)}
     for name, test in task.tests.items():
         texts["the test" if name == "training" else name] = test.corpus
-    unknown = task.vocabulary.index(UNKNOWN) if UNKNOWN in task.vocabulary else -1
-    return {name: float(np.mean(corpus.ids == unknown)) for name, corpus in texts.items()}
-
-
-def _warn_of_infinities(metric: Metric, outcomes: Sequence[Outcome]) -> None:
-    shares = defaultdict(list)
-    for outcome in outcomes:
-        for (label, _), infinite in outcome.infinite.items():
-            shares[label].append(infinite[metric.name])
-    for label, own in shares.items():
-        if share := 100 * np.mean(own):
-            message = f"the {metric.name} of {label} is infinite at {share:.2g}% of the words"
-            warnings.warn(message + metric.why_infinite, stacklevel=4)
+    return {name: float((~text.known).sum() / len(text.ids)) for name, text in texts.items()}

@@ -5,38 +5,36 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from esnlab.base.arrays import Array
+from esnlab.base.arrays import Array, normalised
 from esnlab.base.corpus import Corpus
 from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
-from esnlab.checks import Default, InputError, as_list, check_limit
-from esnlab.experiments.task import Task
+from esnlab.checks import InputError, as_list, check_limit
+from esnlab.experiments.task import WITH_A_GRAMMAR, WITH_A_TEXT, Task
 from esnlab.experiments.testset import TestSet
 from esnlab.experiments.user_models import (
-    forecasts,
+    answers,
     is_ours,
     is_scorer,
     needs_training,
-    word_surprisals,
+    stream_surprisals,
+    vocabulary_of,
 )
 from esnlab.files.text import opened
 from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
-_USUAL = Default("cosine")
-
 
 def evaluate(
-    model: Predictor, test: Any, metrics: Metrics = _USUAL, *, truth: Any = None
+    model: Predictor, test: Any, metrics: Metrics | None = None, *, truth: Any = None
 ) -> pd.DataFrame:
     """A row for each word of the test, with a column for each metric.
 
     ``test`` is a list of sentences, a file of them, or a :class:`TestSet` such as those of
     ``frank2008.tests()`` and ``Task.tests``. Sentences are scored against the grammar ``truth``.
-    Without one the metric is surprisal.
+    The metric is the cosine then, and else surprisal, which is NaN for an unknown word.
 
     ``word`` has just been read, and ``next`` is predicted. Position 0 is before the first word.
 
@@ -57,24 +55,27 @@ def evaluate(
         if not len(corpus):
             raise InputError("there are no sentences")
         test = TestSet("test", corpus, ["all"] * len(corpus))
-    chosen = choose_metrics("surprisal" if metrics is _USUAL and test.is_text else metrics)
+    usual = WITH_A_TEXT if test.is_text else WITH_A_GRAMMAR
+    chosen = choose_metrics(usual.metric if metrics is None else metrics)
     return test.table().assign(**scores(model, test, chosen))
 
 
 def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Array]:
     """By metric, a score for each forecast."""
-    if _needs_no_table(model, test.corpus.vocabulary, metrics):
-        if is_scorer(model):  # It says nothing of [end].
-            ends = test.corpus.starts + test.corpus.lengths
-            bits = np.insert(word_surprisals(model, test.written), ends, np.nan)
-        else:
-            bits = model.surprisal(test.corpus).to_numpy()
+    if _needs_no_table(model, metrics):
+        vocabulary = vocabulary_of(model, test.corpus.vocabulary)
+        same = vocabulary == test.corpus.vocabulary and not is_scorer(model)
+        bits = stream_surprisals(model, test.corpus if same else test.written, vocabulary)
         return {metric.name: bits for metric in metrics}
     _check_table(model, test, metrics)
     if hasattr(model, "scores_on"):
         return {metric.name: model.scores_on(test, metric) for metric in metrics}
-    p = forecasts(model, test.corpus)
-    return {metric.name: test.score(p, metric) for metric in metrics}
+    if is_ours(model, test.corpus.vocabulary) and model.vocabulary:
+        p = shares = model.predict_prefixes(test.corpus.tree)
+    else:  # Bits need true probabilities. Other metrics take any activations, as the papers do.
+        p = answers(model, test.corpus, exact=any(metric.in_bits for metric in metrics))
+        shares = normalised(p)
+    return {metric.name: test.score(p if metric.in_bits else shares, metric) for metric in metrics}
 
 
 def check_work(task: Task, models: Mapping[str, Any], metrics: Sequence[Metric], seed: int) -> None:
@@ -88,16 +89,16 @@ def check_work(task: Task, models: Mapping[str, Any], metrics: Sequence[Metric],
     for label, model in models.items():
         if isinstance(model, Model) and needs_training(model):
             model.require_room(task.sample(seed))
-        if not _needs_no_table(model, task.vocabulary, metrics):
+        if not _needs_no_table(model, metrics):
             for test in task.tests.values():
                 _check_table(model, test, metrics, f"{label} on ")
 
 
-def _needs_no_table(model: Any, vocabulary: tuple[str, ...], metrics: Sequence[Metric]) -> bool:
+def _needs_no_table(model: Any, metrics: Sequence[Metric]) -> bool:
     only_surprisal = all(metric.is_surprisal for metric in metrics)
     if is_scorer(model) and not only_surprisal:
         raise InputError(f"{type(model).__name__} gives surprisal only; make that the one metric")
-    return only_surprisal and (is_scorer(model) or is_ours(model, vocabulary))
+    return only_surprisal and not hasattr(model, "scores_on")
 
 
 def _check_table(model: Any, test: TestSet, metrics: Sequence[Metric], who: str = "") -> None:

@@ -1,5 +1,6 @@
 """Folders of results: one command at a time, and nobody's files are replaced."""
 
+import errno
 import hashlib
 import json
 import os
@@ -39,13 +40,16 @@ def claimed(place: FilePath | None) -> Iterator[Path | None]:
         raise InputError(
             f"another command is writing to {folder}; wait, or choose another"
         ) from None
+    except OSError as error:
+        if error.errno != errno.ENOLCK:  # Some network drives have no locks.
+            raise
     try:
         shutil.rmtree(folder / DRAFTS, ignore_errors=True)  # What a killed command has left.
         yield folder
     finally:
         shutil.rmtree(folder / DRAFTS, ignore_errors=True)
         with suppress(OSError):
-            if lock.lock_counter == 1:
+            if lock.lock_counter <= 1:
                 (folder / LOCK).unlink()
             for path in new:
                 path.rmdir()
@@ -116,8 +120,11 @@ def result_folder(
             settings = {**settings, "hashes": {file: _hash(drafts / file) for file in names}}
         written = {"command": command, "files": [*names], "version": __version__}
         write_settings({"seed": None, **settings, **written}, drafts)
+        # A stop among these renames would mix two runs. So until the last, the folder says so.
+        both = {"files": sorted({*names, *earlier}), "unfinished": True}
+        write_settings({"seed": None, **written, **both}, folder)
         for path in folder.iterdir():
             if path.name in earlier and not (drafts / path.name).exists():
                 path.unlink()
-        for file in ["settings.json", *names]:
+        for file in [*names, "settings.json"]:
             (drafts / file).replace(folder / file)

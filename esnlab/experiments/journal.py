@@ -5,10 +5,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from esnlab.checks import InputError
+from esnlab.checks import InputError, warn
 from esnlab.experiments.folders import FORMAT, check_folder, write_settings
 
 Row = dict[str, Any]
+Done = dict[tuple[Any, ...], Row]
 FILES = ["fits.jsonl", "sweep.csv"]
 
 
@@ -25,8 +26,11 @@ def append(folder: Path, row: Row) -> None:
         raise OSError(error.errno, advice, str(path)) from None
 
 
-def resume(folder: Path, settings: Row) -> dict[tuple[Any, ...], Row]:
-    """Start a sweep in the folder, or give the fits that it has already, by their grid point."""
+def resume(folder: Path, settings: Row, fits: int, unnamed: str) -> tuple[Done, str]:
+    """Start a sweep of so many ``fits`` in the folder, or give those that it has, by grid point.
+
+    With them comes what their means are over. If the folder does not say, that is ``unnamed``.
+    """
     path, journal = folder / "settings.json", folder / "fits.jsonl"
     if not path.exists():
         if journal.exists() or (folder / "sweep.csv").exists():
@@ -40,7 +44,7 @@ def resume(folder: Path, settings: Row) -> dict[tuple[Any, ...], Row]:
     if stored.get("format") != FORMAT or not isinstance(stored.get("grid"), dict):
         raise InputError(f"{path} does not describe a sweep of format {FORMAT}")
     theirs, ours = stored | stored["grid"], settings | settings["grid"]
-    keys = [key for key in ours | theirs if key not in ("format", "grid")]
+    keys = [key for key in ours | theirs if key not in ("format", "grid", "mean_over")]
     if changed := [key for key in keys if theirs.get(key) != ours.get(key)]:
         change = "; ".join(f"{key} {theirs.get(key)}, not {ours.get(key)}" for key in changed)
         raise InputError(f"{folder} holds a sweep with other settings ({change})")
@@ -52,4 +56,11 @@ def resume(folder: Path, settings: Row) -> dict[tuple[Any, ...], Row]:
                 done[tuple(row[axis] for axis in settings["grid"])] = row
         except (ValueError, KeyError, TypeError):
             continue  # That fit is simply made again.
-    return done
+    mean_over = stored.get("mean_over", unnamed)
+    if mean_over == settings["mean_over"] or len(done) == fits:
+        return done, mean_over
+    if journal.exists():
+        aside = journal.replace(folder / f"fits over {mean_over}.jsonl")
+        warn(str(folder), f"its fits are means over {mean_over}, so all are made anew; see {aside}")
+    write_settings(settings, folder)
+    return {}, settings["mean_over"]

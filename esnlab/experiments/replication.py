@@ -10,7 +10,7 @@ import pandas as pd
 
 from esnlab.base.seeds import generator, repetition_seeds
 from esnlab.checks import check_count, check_limit
-from esnlab.experiments.claims import Entry, judge
+from esnlab.experiments.claims import Entry, judge, within_reach
 from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Trial
 from esnlab.scoring.statistics import Evidence
@@ -57,7 +57,7 @@ def judged(
     """The result with its claims, and with each experiment's figures in ``details``.
 
     Repetitions are numbered on through the experiments. A single experiment gets its intervals
-    from leaving out each repetition in turn, and its verdicts are provisional.
+    from leaving out each repetition in turn.
     """
     size, experiments = result.settings["repetitions"], result.settings["experiments"]
 
@@ -73,7 +73,7 @@ def judged(
     for name in each:
         if published[name].get("exact"):  # It follows from the grammar, and no run changes it.
             evidence[name] = Evidence.of([each[name][0]] * 2)
-    claims = judge(published, evidence)
+    claims = [within_reach(c, published[c.claim], experiments) for c in judge(published, evidence)]
     if experiments == 1:
         claims = [replace(claim, share=math.nan) for claim in claims]
     table = each.rename_axis("experiment").reset_index()

@@ -1,7 +1,7 @@
 """A result as a folder, and back."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,41 +12,43 @@ import pandas as pd
 from esnlab.checks import InputError
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.experiments.folders import FORMAT, result_folder
-from esnlab.experiments.summary import all_metrics
 from esnlab.experiments.testset import POINT
 from esnlab.files.writing import read_csv, write_csv
 from esnlab.scoring.metrics import METRICS, Metric
 
-# The files of those ``details`` that are saved.
-DETAILS = {name: name for name in ("metrics", "words", "pairs", "tuning", "experiments")}
-DETAILS |= {name: name for name in ("item_scores", "new_word_scores")} | {"paradigms": "accuracy"}
-TEXT = ("model", "test", "type", "word", "next", "metric", "claim")
+# Those ``details`` that are saved.
+DETAILS = ["metrics", "counts", "words", "pairs", "accuracy", "tuning", "experiments"]
+DETAILS += ["item_scores", "new_word_scores", "new_word_counts"]
+TEXT = ["model", "test", "type", "word", "next", "metric"]
+TEXT += ["claim", "statement", "where", "measure", "paper", "rule", "grade"]
 
 
-def write(result: Any, folder: Path, figure: Any) -> None:
-    tables = {"scores": result.scores} | ({"points": result.points} if len(result.points) else {})
-    tables |= {file: result.details[n] for n, file in DETAILS.items() if n in result.details}
-    if len(result.metrics) == 1:
+def write(
+    folder: Path,
+    tables: dict[str, pd.DataFrame],
+    settings: dict[str, Any],
+    claims: list[Claim],
+    metrics: Sequence[Metric],
+    figure: Any,
+) -> None:
+    if len(metrics) == 1:
         tables.pop("metrics", None)
-    if result.claims:
-        tables["grades"] = claims_table(result.claims)
+    if claims:
+        tables["grades"] = claims_table(claims)
         tables["claims"] = tables["grades"][["claim", "paper", "ours", "low", "high", "verdict"]]
-    if "baseline" in result.settings:
-        tables["summary"] = all_metrics(result, "type")
-    if "new_word_scores" in result.details:
-        tables["new_words"] = all_metrics(result.at_new_words(), "point")
     figures = figure if isinstance(figure, Mapping) else {"figure1": figure} if figure else {}
     pictures = {f"{name}.{kind}": figures[name] for name in figures for kind in ("png", "svg")}
-    scales = {
-        m.name: {"higher_is_better": m.higher_is_better, "range": m.range} for m in result.metrics
-    }
-    command = "replicate" if "paper" in result.settings else "compare"
+    scales = {m.name: {"higher_is_better": m.higher_is_better, "range": m.range} for m in metrics}
+    command = "replicate" if "paper" in settings else "compare"
     names = [f"{name}.csv" for name in tables] + list(pictures)
-    with result_folder(folder, command, names, result.settings | {"scales": scales}) as drafts:
+    with result_folder(folder, command, names, settings | {"scales": scales}) as drafts:
         for name, table in tables.items():
             write_csv(table, drafts / f"{name}.csv")
         for name, picture in pictures.items():
-            picture.savefig(drafts / name, dpi=200)
+            import matplotlib as mpl
+
+            with mpl.rc_context({"svg.fonttype": "none"}):  # Words stay text.
+                picture.savefig(drafts / name, dpi=200)
 
 
 def read(folder: Path) -> dict[str, Any]:
@@ -58,34 +60,46 @@ def read(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} has no settings.json that can be read; {hint}") from None
     if settings.pop("format", None) != FORMAT:
         raise InputError(f"{folder} is not of format {FORMAT}, the one that this esnlab reads")
-    ours = settings.pop("files", ["scores.csv"] + ["claims.csv"] * ("paper" in settings))
+    if settings.get("unfinished"):
+        raise InputError(f"the run that wrote {folder} was stopped while it saved; run it again")
+    first_files = ["scores.csv", "claims.csv"] if "paper" in settings else ["scores.csv"]
+    ours = settings.pop("files", first_files)
     if "scores.csv" not in ours or "grid" in settings:
         raise InputError(f"{folder} holds no results of compare or replicate")
     tables = {n[:-4]: read_csv(folder / n, TEXT) for n in ours if n.endswith(".csv")}
     usual = "generalization" if settings.get("paper") == "frank2006" else "cosine"
     scales = settings.pop("scales", None) or dict.fromkeys(settings.get("metrics", [usual]), {})
-    details = {name: tables[file] for name, file in DETAILS.items() if file in tables}
-    if "claims" in tables and "grades" not in tables:
-        details["claims"] = tables["claims"]
     if "points" not in tables:
         points = tables["scores"][POINT].drop_duplicates(ignore_index=True)
         tables["points"] = points.assign(word=points["position"].astype(str), novel=True)
-        if "min_count" in settings:  # A text, whose points have unlike weights.
-            tables["points"]["words"] = np.nan
+    if "mean_over" not in settings:
+        _name_the_mean(settings, tables, list(scales))
+    claims = tables.get("grades", tables.get("claims", pd.DataFrame()))
     return {
         "scores": tables["scores"],
         "points": tables["points"],
         "settings": settings,
-        "claims": list(map(_claim, tables.get("grades", pd.DataFrame()).to_dict("records"))),
-        "details": details,
+        "claims": list(map(_claim, claims.to_dict("records"))),
+        "details": {name: tables[name] for name in DETAILS if name in tables},
         "metrics": tuple(_metric(name, scale) for name, scale in scales.items()),
     }
 
 
+def _name_the_mean(settings: dict[str, Any], tables: dict[str, Any], metrics: list[str]) -> None:
+    """A folder that does not say has counted the words of a text, unknown ones too, or none."""
+    settings["mean_over"] = "all words" if "words" in tables["points"] else "points"
+    if "words" in tables["points"]:
+        counts = tables["scores"][[*POINT, "repetition"]].drop_duplicates().merge(tables["points"])
+        words = dict.fromkeys(metrics, counts["words"])
+        tables["counts"] = counts[[*POINT, "repetition"]].assign(**words)
+
+
 def _claim(row: dict[str, Any]) -> Claim:
-    if str(row["paper"])[0] not in "<>":  # A figure, and no bound.
-        row["paper"] = float(row["paper"])
-    return Claim(**row)
+    if row["paper"][0] not in "<>":  # A figure, and no bound.
+        row["paper"] = int(row["paper"]) if row["paper"].isdigit() else float(row["paper"])
+    # The first release stored the figures and verdicts alone.
+    blank: dict[str, Any] = dict.fromkeys(["statement", "where", "measure", "rule"], "")
+    return Claim(**blank | row)
 
 
 def _metric(name: str, scale: dict[str, Any]) -> Metric:

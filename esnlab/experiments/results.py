@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.checks import Default, InputError, check_choice
+from esnlab.checks import InputError, check_choice
 from esnlab.experiments import result_files
 from esnlab.experiments.claims import Claim
-from esnlab.experiments.summary import summary
+from esnlab.experiments.summary import summarise
 from esnlab.experiments.testset import POINT
 from esnlab.files.text import FilePath
 from esnlab.scoring.metrics import COSINE, Metric
-
-_USUAL = Default("markov")
 
 
 @dataclass
@@ -41,6 +39,10 @@ class Result:
     def __repr__(self) -> str:
         return f"<Result with {len(self.scores):,} scores and {len(self.claims)} claims>"
 
+    @property
+    def mean_over(self) -> str:
+        return self.settings.get("mean_over", "points")
+
     def metric(self, name: str | None = None) -> Metric:
         known = {metric.name: metric for metric in self.metrics}
         if name is not None:
@@ -62,33 +64,55 @@ class Result:
         return scores.pivot_table("score", "repetition", ["type", "position"], "max", sort=False)
 
     def summary(
-        self, baseline: str = _USUAL, metric: str | None = None, *, by: str | None = None
+        self, baseline: str | None = None, metric: str | None = None, *, by: str | None = None
     ) -> pd.DataFrame:
-        """Each model's mean score and its lead over the baseline, with a 95% interval.
+        """Each model's mean over the test's ``words``, and its lead over the baseline.
 
-        A positive lead is a better score, whichever way the metric runs. A model ``beats`` the
-        baseline if that interval lies above 0. ``behind`` counts the points where it trails by
-        more than .01 all the same. For a text the baseline is ``kn``, unless you name another.
+        A positive lead is a better score, whichever way the metric runs. Its 95% interval is
+        ``over`` the repetitions and the test's sentences, and a model ``beats`` the baseline if
+        that lies above 0. Without an interval there is no verdict. ``behind`` counts the points
+        where it trails by more than .01. The baseline is ``markov``, or ``kn`` for a text.
 
-        ``by="type"`` gives rows for each type and for ``all``, and ``by="point"`` for each point.
-        These tables say what the interval is ``over``: repetitions or, if those can't differ, the
-        test's sentences. Where they have no interval, they give no verdict.
+        ``by="type"`` gives rows for each type and for ``all``, as the command does. ``by="point"``
+        gives rows for each point, with intervals over repetitions alone, and none for a text.
+        A paper's result has the paper's mean, which is over points, as ``mean_over`` says.
         """
         check_choice("by", by or "type", ["type", "point"])
-        if baseline is _USUAL:
-            baseline = self.settings.get("baseline", baseline)
-        return summary(self, baseline, self.metric(metric), by)
+        chosen, scores = self.metric(metric), self.scores_of(metric).assign(words=np.nan)
+        if "counts" in self.details:
+            counts = self.details["counts"].set_index([*POINT, "repetition"])[chosen.name]
+            scores["words"] = counts.reindex(scores[counts.index.names]).to_numpy()
+        if (items := self.details.get("item_scores")) is not None:
+            is_sample = items.groupby("test")["item"].transform("nunique") > 1  # One is none.
+            items = items[is_sample & (items["metric"] == chosen.name)]
+        baseline = baseline or self.settings.get("baseline", "markov")
+        table = summarise(scores, items, baseline, chosen, by, "min_count" in self.settings)
+        return table.assign(mean_over=self.mean_over)
+
+    def summaries(self, by: str) -> pd.DataFrame:
+        """The summaries of all the metrics in one table, with each point's example word."""
+        defined = [metric.name for metric in self.metrics if len(self.scores_of(metric.name))]
+        tables = {name: self.summary(metric=name, by=by) for name in defined}
+        table = pd.concat(tables, names=["metric"]).reset_index("metric")
+        if by == "point":
+            table = table.merge(self.points[[*POINT, "word"]], "left").drop(columns="behind")
+            table["position"] = table.pop("word")
+        return table.rename(columns={"position": "place"})
 
     def at_new_words(self) -> "Result":
         """The scores of the forecast of a withheld word, as position 0, and of the next, as 1."""
         if "new_word_scores" not in self.details:
             raise InputError("this test has no word that a training grammar withholds")
-        table = self.details["new_word_scores"]
+        details = {
+            name: table.assign(position=(table["place"] == "after") * 1)
+            for name, own in {"metrics": "new_word_scores", "counts": "new_word_counts"}.items()
+            if (table := self.details.get(own)) is not None
+        }
+        table = details["metrics"]
         table = table.iloc[np.argsort(pd.factorize(table["type"])[0], kind="stable")]
-        table = table.assign(position=(table["place"] == "after") * 1)
         points = table.assign(word=table["place"], novel=True)[[*POINT, "word", "novel"]]
         scores, points = as_scores(table, self.metrics[0]), points.drop_duplicates()
-        return Result(scores, points, self.settings, [], {"metrics": table}, self.metrics)
+        return Result(scores, points, self.settings, [], details | {"metrics": table}, self.metrics)
 
     def save(self, folder: FilePath, *, figure: Any = None) -> None:
         """Write ``scores.csv``, ``settings.json``, the other tables that there are, and a figure.
@@ -96,7 +120,15 @@ class Result:
         They may replace what the same kind of run left in the folder, and nothing else.
         ``figure`` may also map names to figures. Each is saved as PNG and as SVG.
         """
-        result_files.write(self, Path(folder), figure)
+        tables = {"scores": self.scores} | ({"points": self.points} if len(self.points) else {})
+        tables |= {
+            name: self.details[name] for name in result_files.DETAILS if name in self.details
+        }
+        if "baseline" in self.settings:
+            tables["summary"] = self.summaries("type")
+        if "new_word_scores" in self.details:
+            tables["new_words"] = self.at_new_words().summaries("point")
+        result_files.write(Path(folder), tables, self.settings, self.claims, self.metrics, figure)
 
     @classmethod
     def load(cls, folder: FilePath) -> "Result":

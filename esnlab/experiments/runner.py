@@ -15,10 +15,12 @@ from esnlab.base.arrays import Array
 from esnlab.experiments.evaluation import scores
 from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.task import Task
+from esnlab.experiments.testset import Tally
 from esnlab.experiments.user_models import fit, needs_training
 from esnlab.scoring.metrics import Metric
 
 Key = TypeVar("Key", bound=Hashable)
+Scores = dict[tuple[str, str], dict[str, Array]]  # By model and test, and then by metric.
 
 
 class Trial(NamedTuple):
@@ -42,21 +44,24 @@ class Wanted(NamedTuple):
 class Outcome:
     """What came of a trial, by the model's label or by (label, test)."""
 
-    means: dict[tuple[str, str], dict[str, Array]] = field(default_factory=dict)
-    infinite: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)
+    tallies: dict[tuple[str, str], dict[str, Tally]] = field(default_factory=dict)
     words: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
-    scores: dict[tuple[str, str], dict[str, Array]] = field(default_factory=dict)
+    scores: Scores = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     models: dict[str, Any] = field(default_factory=dict)
     facts: Any = None
 
-    def score(self, task: Task, metric: Metric) -> float:
-        """The mean over the trial's models and tests: of use where there is one model."""
-        averages = [
-            task.tests[test].average(means[metric.name], metric)
-            for (_, test), means in self.means.items()
-        ]
-        return float(np.mean(averages))
+    def score(self, metric: Metric) -> float:
+        """The mean over a test's words, and then over the tests: for a trial of one model."""
+        return float(np.mean([own[metric.name].score() for own in self.tallies.values()]))
+
+    def tally(self, task: Task, metrics: Sequence[Metric]) -> None:
+        """Sum up ``scores`` by point."""
+        for (label, name), own in self.scores.items():
+            test = task.tests[name]
+            self.tallies[label, name] = {
+                m.name: test.tally(own[m.name], test.first_position(m)) for m in metrics
+            }
 
 
 def run_trial(task: Task, trial: Trial, metrics: Sequence[Metric], wanted: Wanted) -> Outcome:
@@ -69,16 +74,18 @@ def run_trial(task: Task, trial: Trial, metrics: Sequence[Metric], wanted: Wante
         trained[label] = model
         outcome.seconds[label] = time.process_time() - start
         for name, test in task.tests.items():
-            counted = task.counted(name, sample_seed)
             found = scores(trained[label], test, metrics)
-            outcome.means[label, name] = {m: test.means(s, counted) for m, s in found.items()}
-            outcome.infinite[label, name] = {m: np.isinf(s).mean() for m, s in found.items()}
-            if wanted.scores:
-                own = {m: np.where(test.used(s, counted), s, np.nan) for m, s in found.items()}
-                outcome.scores[label, name] = own
+            outcome.scores[label, name] = own = {
+                m.name: np.where(task.counted(name, sample_seed, m), found[m.name], np.nan)
+                for m in metrics
+            }
             if wanted.words:
-                words = test.table().assign(**found)
-                outcome.words[label, name] = words if counted is None else words[counted]
+                words = test.table().assign(**own)
+                new = task.unseen(name, sample_seed)[1][test.item]
+                outcome.words[label, name] = words[new] if task.drop_seen else words
+    outcome.tally(task, metrics)
+    if not wanted.scores:
+        outcome.scores = {}
     if wanted.models:
         outcome.models = trained
     if wanted.facts:

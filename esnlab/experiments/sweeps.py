@@ -24,6 +24,7 @@ from esnlab.experiments.folders import claimed
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
+from esnlab.experiments.user_models import is_scorer
 from esnlab.files.text import FilePath
 from esnlab.files.writing import write_csv
 from esnlab.scoring.metrics import Metric, choose_metrics
@@ -42,7 +43,7 @@ def sweep(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Each model's mean score at every combination of the settings in ``grid``.
+    """Each model's mean over the test's words, at every combination of the settings in ``grid``.
 
     ``task`` is a :class:`Task`, or a language as in :func:`compare`. A model that lacks one of
     the settings leaves that column empty. With a folder ``out``, fits are saved as they finish,
@@ -56,9 +57,11 @@ def sweep(
     chosen, workers = choose(models), Workers(jobs, scheduler, progress)
     task = task if isinstance(task, Task) else Task.read(language=task)
     (measure,) = choose_metrics([task.defaults.metric if metric is None else metric])
+    _check_alike(chosen, task, measure)
     settings = {
         "command": "sweep",
         "files": [*journal.FILES, "sweep.png"],
+        "mean_over": task.mean_over,
         "task": _fingerprint(task),
         "metric": f"{measure.name}, by {_identity(measure.function)}",
         "models": {label: _describe(model, grid) for label, model in chosen.items()},
@@ -92,10 +95,13 @@ def run_grid(
     }
     with claimed(out) as folder:
         recorded = {**settings, "seed": int(seed), "grid": axes}
-        done = journal.resume(folder, recorded) if folder else {}
+        done: journal.Done = {}
+        mean_over, unnamed = settings["mean_over"], "all words" if task.is_text else "points"
+        if folder:
+            done, mean_over = journal.resume(folder, recorded, len(trials), unnamed)
         left = {key: trial for key, trial in trials.items() if key not in done}
         for key, outcome in run(task, left, [metric], Wanted(facts=_rank), workers, "sweep"):
-            done[key] = dict(zip(axes, key), score=outcome.score(task, metric)) | outcome.facts
+            done[key] = dict(zip(axes, key), score=outcome.score(metric)) | outcome.facts
             if folder:
                 journal.append(folder, done[key])
         table = pd.DataFrame([done[*point, n] for point in variants for n in range(repetitions)])
@@ -104,11 +110,24 @@ def run_grid(
                 table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
         if folder:
             write_csv(table[[*axes, "score"]], folder / "sweep.csv")
-    table.attrs["metric"] = metric
+    table.attrs = {"metric": metric, "mean_over": mean_over}
     if infinite := np.isinf(table["score"]).sum():
         message = f"the {metric.name} is infinite in {infinite} of {len(table)} fits"
         warnings.warn(message + metric.why_infinite, stacklevel=3)
     return table
+
+
+def _check_alike(models: Mapping[str, Any], task: Task, metric: Metric) -> None:
+    """Fits are scored one by one, so the models must all answer for the same words."""
+    from_the_start = not all(test.first_position(metric) for test in task.tests.values())
+    others = [
+        label
+        for label, model in models.items()
+        if is_scorer(model) or (from_the_start and not {"next_words", "scores_on"} & {*dir(model)})
+    ]
+    if 0 < len(others) < len(models):
+        advice = "sweep it alone, or use compare, which keeps to the words that all answer for"
+        raise InputError(f"{others[0]!r} has no forecast of first words or of [end]; {advice}")
 
 
 def _settings_of(model: Any) -> list[str]:
@@ -118,7 +137,8 @@ def _settings_of(model: Any) -> list[str]:
 def _axis(name: str, values: Iterable[Any], models: Mapping[str, Any]) -> list[Any]:
     known = dict.fromkeys(s for model in models.values() for s in _settings_of(model))
     if name not in known:
-        raise InputError(f"no model here has the setting {name!r}: choose from {', '.join(known)}")
+        advice = f"choose from {', '.join(known)}" if known else "settings are a dataclass's fields"
+        raise InputError(f"no model here has the setting {name!r}: {advice}")
     plain = [value.item() if isinstance(value, np.generic) else value for value in as_list(values)]
     if not plain:
         raise InputError(f"there are no values for {name}")

@@ -7,16 +7,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.registry import find
-from esnlab.checks import InputError, check_count, some
+from esnlab.checks import InputError, as_list, check_count, some
 from esnlab.experiments.testset import TestSet
 from esnlab.files.text import Document, FilePath, each_source, recording
 from esnlab.grammar.languages import Language
 from esnlab.grammar.notation import looks_like_rules
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.sentences import read_training
+from esnlab.scoring.metrics import Metric
 
 SENTENCES = 5_000
 Source = FilePath | Sentences
@@ -108,6 +111,10 @@ class Task:
         return WITH_A_TEXT if self.is_text else WITH_A_GRAMMAR
 
     @property
+    def mean_over(self) -> str:
+        return "known words" if self.is_text else "words"
+
+    @property
     def vocabulary(self) -> tuple[str, ...]:
         return (self.truth or self.training).vocabulary
 
@@ -136,9 +143,13 @@ class Task:
             known[test] = words, self.new_sentences.get(test, sentences)
         return known[test]
 
-    def counted(self, test: str, seed: int) -> Array | None:
-        """Which forecasts of a test count; None if all do."""
-        return self.unseen(test, seed)[1][self.tests[test].item] if self.drop_seen else None
+    def counted(self, test: str, seed: int, metric: Metric) -> Array:
+        """Which forecasts of a test count. A score of the word that came needs a known word."""
+        chosen = self.tests[test]
+        counted = np.ones(len(chosen.item), dtype=bool)
+        if "next" in as_list(metric.needs):
+            counted = np.isin(chosen.corpus.stream, self.sample(seed).stream)
+        return counted & self.unseen(test, seed)[1][chosen.item] if self.drop_seen else counted
 
     def novel_points(self, test: str, seed: int) -> Array:
         """The points at which some test sentence has left the training sentences behind."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import END, UNKNOWN, Corpus, Sentences
+from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.predictor import forecast_places
 from esnlab.checks import InputError, as_list, check_limit
 from esnlab.files.text import FilePath
@@ -21,14 +21,26 @@ from esnlab.scoring.metrics import Metric, grammatical_mass
 POINT = ["test", "type", "position"]
 
 
+class Tally(NamedTuple):
+    """For each point of a test: the mean score, or NaN, and the number of words in that mean."""
+
+    means: Array
+    words: Array
+
+    def score(self) -> float:
+        """The mean over all these words."""
+        used = self.words > 0
+        return (
+            float(np.average(self.means[used], weights=self.words[used])) if used.any() else np.nan
+        )
+
+
 class TestSet:
     """One test: a ``corpus`` of sentences, and the ``types`` that they belong to.
 
     A model makes a forecast before each word and each ``[end]``. Its *position* is the number of
-    words read by then, and a *point* is a position in a type. Scores are averaged by point.
-
-    ``written`` has the words of a text before rare ones became one. With ``known_only``, the
-    forecasts of such words and of ``[end]`` do not count.
+    words read by then, and a *point* is a position in a type. ``written`` has the words of a text
+    before the unknown ones became one.
     """
 
     __test__ = False  # Tells pytest that this is none of its tests.
@@ -41,13 +53,10 @@ class TestSet:
         grammar: Grammar | None = None,
         training: Grammar | None = None,
         written: Corpus | None = None,
-        known_only: bool = False,
     ) -> None:
         self.name, self.corpus, self.types = name, corpus, np.asarray(types)
         self.grammar, self.training = grammar, training
-        self.written, self.known_only = corpus if written is None else written, known_only
-        left_out = [n for n, word in enumerate(corpus.vocabulary) if word in (END, UNKNOWN)]
-        self.scored = ~np.isin(corpus.stream, left_out if known_only else [])
+        self.written = corpus if written is None else written
         self.item, self.position, self.node = forecast_places(corpus)
         codes, labels = pd.factorize(self.types)
         key = codes[self.item] * (corpus.lengths.max() + 1) + self.position
@@ -77,12 +86,7 @@ class TestSet:
         corpus, written = (
             Corpus.from_ids(c.ids, c.lengths, c.vocabulary) for c in (self.corpus, self.written)
         )
-        grammars = self.grammar, self.training
-        return TestSet, (self.name, corpus, self.types, *grammars, written, self.known_only)
-
-    def with_known_words_only(self) -> "TestSet":
-        grammars = self.grammar, self.training
-        return TestSet(self.name, self.corpus, list(self.types), *grammars, self.written, True)
+        return TestSet, (self.name, corpus, self.types, self.grammar, self.training, written)
 
     def __repr__(self) -> str:
         return f"<TestSet {self.name!r} of {len(self.corpus):,} sentences>"
@@ -143,34 +147,22 @@ class TestSet:
         values = np.asarray(metric.function(p := p[rows], *known), dtype=float)
         if values.shape != (len(p),):
             raise InputError(f"the metric {metric.name!r} must give one number for each row of p")
-        return np.where(unanswered[self.node], np.nan, values[back])
+        unknown = ~self.corpus.known & ("next" in needs)
+        return np.where(unanswered[self.node] | unknown, np.nan, values[back])
 
-    def used(self, scores: Array, counted: Array | None) -> Array:
-        return ~np.isnan(scores) & self.scored & (True if counted is None else counted)
-
-    def means(self, scores: Array, counted: Array | None = None) -> Array:
+    def means(self, scores: Array) -> Array:
         """The mean at each point of a score for each forecast; NaN where there is none."""
-        used = self.used(scores, counted)
+        return self.tally(scores).means
+
+    def tally(self, scores: Array, first_position: int = 0) -> Tally:
+        used = ~np.isnan(scores) & (self.position >= first_position)
+        words = np.bincount(self.point[used], minlength=len(self.points))
         with np.errstate(invalid="ignore"):
-            totals = np.bincount(self.point, np.where(used, scores, 0))
-            return totals / np.bincount(self.point, used)
+            return Tally(np.bincount(self.point, np.where(used, scores, 0)) / words, words)
 
-    def weights(self, *metrics: Metric) -> Array:
-        """How much each point counts towards the score of any of these metrics.
-
-        In a text each word counts once, so that the mean surprisal gives the perplexity. With a
-        grammar each point does, as in the papers, from the metric's first position on.
-        """
-        if self.is_text:
-            return np.bincount(self.point, self.scored).astype(int)
-        first = min((metric.first_position for metric in metrics), default=1)
-        return (self.points["position"].to_numpy() >= first) * 1
-
-    def average(self, means: Array, metric: Metric) -> float:
-        """One figure for the whole test, from the means at its points."""
-        weights = self.weights(metric)
-        used = ~np.isnan(means) & (weights > 0)
-        return float(np.average(means[used], weights=weights[used])) if used.any() else np.nan
+    def first_position(self, *metrics: Metric) -> int:
+        """Where scores start to count. In a text all do, so that their mean gives a perplexity."""
+        return 0 if self.is_text else min(metric.first_position for metric in metrics)
 
     def table(self) -> pd.DataFrame:
         """A row for each forecast: the ``word`` just read, and the ``next`` one."""

@@ -91,7 +91,7 @@ def tuned(
                 {label: replace(model, **settings)}, own_seed
             )
     outcomes = run(task, trials, [metric], workers=workers, label="tuning")
-    scores = {key: outcome.score(task, metric) for key, outcome in outcomes}
+    scores = {key: outcome.score(metric) for key, outcome in outcomes}
     table = pd.DataFrame(
         [(*key, scores[key]) for key in trials], columns=["model", "settings", "score"]
     )

@@ -1,17 +1,18 @@
 """Question any model, with checks on those that are not this library's."""
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from esnlab.base.arrays import Array, normalised
-from esnlab.base.corpus import Corpus
+from esnlab.base.arrays import Array
+from esnlab.base.corpus import Corpus, make_vocabulary
 from esnlab.base.model import Model, check_probabilities
-from esnlab.base.predictor import PrefixPredictor
-from esnlab.checks import InputError, some, warn
+from esnlab.base.predictor import PIECE, PrefixPredictor, forecast_places
+from esnlab.checks import InputError, some
+from esnlab.files.words import unknown_word
 
 
 def needs_training(model: Any) -> bool:
@@ -41,8 +42,35 @@ def is_scorer(model: Any) -> bool:
     return hasattr(model, "surprisal") and not hasattr(model, "predict")
 
 
-def word_surprisals(scorer: Any, sentences: Iterable[Sequence[str]]) -> Array:
-    """What a scorer gives for all the words, in a row."""
+def vocabulary_of(model: Any, usual: tuple[str, ...]) -> tuple[str, ...]:
+    """The words that a model says it knows, or else the ``usual`` ones."""
+    own = getattr(model, "vocabulary", None)
+    own = make_vocabulary(own) if isinstance(own, Collection) and len(own) else usual
+    return usual if own == usual and not unknown_word(own) else own
+
+
+def stream_surprisals(model: Any, sentences: Corpus, vocabulary: tuple[str, ...]) -> Array:
+    """The bits of each word and ``[end]``, with NaN for a word outside the model's vocabulary.
+
+    A model that can't read such a word gives NaN for the rest of its sentence too.
+    """
+    if is_scorer(model):  # It says nothing of [end].
+        return np.insert(_scorer_bits(model, sentences), np.cumsum(sentences.lengths), np.nan)
+    if unknown_word(vocabulary):
+        corpus = Corpus.of(sentences, vocabulary)
+        return np.where(corpus.known, _bits(model, corpus), np.nan)
+    marked = sentences.with_vocabulary(vocabulary)
+    lost = pd.Series(~marked.known).groupby(forecast_places(marked)[0]).cummax().to_numpy()
+    read = ~lost[marked.stream != 0]
+    lengths = np.bincount(marked.sentence[read], minlength=len(marked))
+    corpus = Corpus.of(Corpus.from_ids(marked.ids[read], lengths, marked.vocabulary), vocabulary)
+    whole = np.repeat(lengths == marked.lengths, lengths + 1)
+    bits = np.full(len(lost), np.nan)
+    bits[~lost] = _bits(model, corpus)[whole | (corpus.stream != 0)]
+    return bits
+
+
+def _scorer_bits(scorer: Any, sentences: Corpus) -> Array:
     asked, who = [list(words) for words in sentences], f"{type(scorer).__name__}.surprisal"
     given = [np.asarray(bits, dtype=float) for bits in scorer.surprisal(asked)]
     if [bits.shape for bits in given] != [(len(words),) for words in asked]:
@@ -52,20 +80,22 @@ def word_surprisals(scorer: Any, sentences: Iterable[Sequence[str]]) -> Array:
     return bits
 
 
-def forecasts(model: Any, corpus: Corpus) -> Array:
-    """A model's probabilities after each distinct prefix; NaN if it has none for first words."""
-    if is_ours(model, corpus.vocabulary) and model.vocabulary:
-        return model.predict_prefixes(corpus.tree)
-    p = answers(model, corpus)
-    totals = p.sum(axis=1)
-    if len(odd := totals[(totals > 0) & (np.abs(totals - 1) > 1e-3)]):
-        advice = "so they are rescaled to 1; score takes them as they are"
-        warn(type(model).__name__, f"its probabilities sum to {odd[0]:.3g} in places, {advice}")
-    return normalised(p)
+def _bits(model: Any, corpus: Corpus) -> Array:
+    if is_ours(model, corpus.vocabulary):
+        return model.surprisal(corpus).to_numpy()
+    p = [
+        answers(model, piece, exact=True, more_words=True)[forecast_places(piece)[2], piece.stream]
+        for piece in corpus.pieces(PIECE // len(corpus.vocabulary))
+    ]
+    with np.errstate(divide="ignore"):
+        return 0.0 - np.log2(np.concatenate(p))
 
 
-def answers(model: Any, corpus: Corpus, more_words: bool = False) -> Array:
-    """The same from a user's own model, not rescaled. It may know ``more_words`` than these."""
+def answers(model: Any, corpus: Corpus, exact: bool, more_words: bool = False) -> Array:
+    """A user's model's row after each distinct prefix; NaN if it has none for first words.
+
+    ``exact`` asks for probabilities. The model may know ``more_words`` than these.
+    """
     who, node = type(model).__name__, corpus.tree.node
     try:
         given = model.predict(corpus)
@@ -82,6 +112,8 @@ def answers(model: Any, corpus: Corpus, more_words: bool = False) -> Array:
         first = model.next_words("")
         first = first.to_frame().T if isinstance(first, pd.Series) else [first]
         p[:1] = _checked(first, 1, corpus.vocabulary, f"{who}.next_words", more_words)
+    if exact and (most := np.nansum(p, axis=1).max()) > 1 + 1e-3:
+        raise InputError(f"{who} gave numbers that sum to {most:.4g}; they are no probabilities")
     return p
 
 

@@ -1,12 +1,12 @@
 """From text to records. This is the one place that decides what kind of file it is."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
 
-from esnlab.checks import InputError, check_limit
+from esnlab.checks import InputError, check_limit, check_several
 from esnlab.files import annotated, tables
 from esnlab.files.columns import TITLES, table_records
 from esnlab.files.record import Record
@@ -55,9 +55,8 @@ def by_kind(
 def lines_of(source: Any, name: str) -> list[str]:
     if isinstance(source, Document):
         lines = source.text.splitlines()
-    elif isinstance(source, Iterable):
-        lines = [item if isinstance(item, str) else as_text(item) for item in source]
     else:
-        raise InputError(f"expected a file or a list of sentences, not {source!r}")
+        check_several("sentences, or a file", source)
+        lines = [item if isinstance(item, str) else as_text(item) for item in source]
     check_limit("characters in a line", max(map(len, lines), default=0), name)
     return lines

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from esnlab.checks import InputError, check_limit, warn
+from esnlab.checks import InputError, check_limit, check_several, warn
 from esnlab.files import annotated, marks
 from esnlab.files.record import Record
 from esnlab.files.records import name_of, read_records
@@ -82,8 +82,6 @@ def warn_of_odd_lines(records: list[Record], name: str) -> None:
 
 def word_lists(sentences: Any, speller: Speller) -> Iterable[list[str]]:
     """The words of what Python code passes. In a list, each item is a sentence as it stands."""
-    if isinstance(sentences, str) or not isinstance(sentences, Iterable | Document):
-        raise InputError(f"expected a list of sentences, not {sentences!r}")
     if isinstance(sentences, pd.DataFrame | pd.Series | Document) or hasattr(sentences, "readline"):
         rows = [sentence.words for sentence in read_sentences(sentences, speller)]
         stops = [row[-1] for row in rows if row and re.search(r"\w[.?!]$", row[-1])]
@@ -93,6 +91,7 @@ def word_lists(sentences: Any, speller: Speller) -> Iterable[list[str]]:
                 f"words are taken as they stand, so {stops[0]!r} is a word with its mark",
             )
         return rows
+    check_several("sentences", sentences)
     texts = list(map(as_text, sentences))
     if annotated.is_treebank(texts):
         return [

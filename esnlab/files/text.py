@@ -99,7 +99,9 @@ def each_source(source: Any) -> list[Any]:
     if isinstance(source, list | tuple) and source and isinstance(source[0], PathLike | Document):
         return [one for part in source for one in each_source(part)]
     if isinstance(source, list) and source and all(map(_names_a_file, source)):
-        warn(source[0], "a list of strings is read as sentences; give files as Path objects")
+        raise InputError(
+            f"{source[0]}: strings in a list are sentences; give files as Path objects"
+        )
     if not isinstance(source, str | PathLike) or not os.path.isdir(source):  # noqa: PTH112
         return [opened(source)]
     files = sorted(path for path in Path(source).glob("[!.]*") if path.is_file())
@@ -112,7 +114,7 @@ def each_source(source: Any) -> list[Any]:
 
 
 def _names_a_file(item: Any) -> bool:
-    return isinstance(item, str) and os.path.isfile(item)  # noqa: PTH113 (it never raises)
+    return isinstance(item, str) and bool(re.fullmatch(_KINDS, Path(item).name, re.IGNORECASE))
 
 
 def opened(source: Any) -> Any:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from functools import lru_cache
 
 from esnlab.checks import InputError, check_limit
 
 END = "[end]"
-UNKNOWN = "<unk>"
 
 _STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
 _MARKERS = re.compile(r"^\s*<(s|bos|sos)>|((</s>|<eos>|\[end\])[\s.!?]*){1,2}$", re.IGNORECASE)
@@ -18,16 +18,29 @@ _BRACKET = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)  # As the Penn Treebank wr
 _INNER_COMMA = re.compile(r"[,;](?:(?=[^\W\d])|(?<=[^\W\d].)(?=\d))")
 
 
+class Unknown(str):
+    """The entry of a vocabulary that stands for all the words it lacks.
+
+    Its type marks it, and not its spelling: ``<unk>`` in someone's text is a word like any other.
+    """
+
+
+def unknown_word(vocabulary: Iterable[str]) -> Unknown | None:
+    return next((word for word in vocabulary if isinstance(word, Unknown)), None)
+
+
 def normalise(text: str) -> str:
     """One spelling for text that looks the same: composed accents and straight quotes."""
     return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_STRAIGHT))
 
 
 def as_text(sentence: str | Sequence[str]) -> str:
-    try:
-        return normalise(sentence if isinstance(sentence, str) else " ".join(sentence))
-    except TypeError:
-        raise InputError(f"a sentence is a string or a list of words, not {sentence!r}") from None
+    with suppress(TypeError):
+        parts = [sentence] if isinstance(sentence, str) else list(sentence)
+        if not isinstance(sentence, Mapping) and sum(" " in part for part in parts) < 2:
+            return normalise(" ".join(parts))
+    advice = "give pairs and other columns as a DataFrame"
+    raise InputError(f"a sentence is a string or a list of words, not {sentence!r:.80}; {advice}")
 
 
 def split(text: str, keep: Collection[str] = ()) -> list[str]:
@@ -104,7 +117,7 @@ class VocabularySpeller(Speller):
     """Spells sentences the way of a vocabulary: capitals and marks that it lacks are dropped.
 
     Words that it lacks in any spelling are left for the caller, as are ``categories``.
-    A vocabulary that has ``UNKNOWN`` is that of a text, and spells them as plain text does.
+    A vocabulary that has an ``Unknown`` is that of a text, and spells them as plain text does.
 
     >>> VocabularySpeller(["yes", "Bill", "pays", "!"]).words("Yes, bill pays!")
     ['yes', 'Bill', 'pays', '!']
@@ -113,7 +126,7 @@ class VocabularySpeller(Speller):
     def __init__(self, vocabulary: Iterable[str], categories: Iterable[str] = ()) -> None:
         words = [word for word in vocabulary if word != END]
         self.known = {*words, *categories}
-        self.is_complete = UNKNOWN not in self.known
+        self.is_complete = not unknown_word(words)
         self._alike = defaultdict(list)
         for word in words:
             self._alike[lower_case(word).casefold()].append(word)

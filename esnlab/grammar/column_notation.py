@@ -1,10 +1,9 @@
 """The column format, ``weight LHS RHS``, in which every symbol without a rule is a word."""
 
 import re
-import warnings
 
 from esnlab.checks import InputError, check_limit
-from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, read_weight
+from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, Written, read_weight
 
 _LOOKALIKES = {
     "an arrow": ARROW,
@@ -27,7 +26,7 @@ def _cells(line: str) -> str:
     return re.sub(cell, lambda match: match[1].replace('""', '"'), line)
 
 
-def parse_columns(lines: list[Line]) -> list[Rule]:
+def parse_columns(lines: list[Line], slips: list[str]) -> list[Written]:
     texts = [_cells(line) for _, line in lines]
     # A fourth column holds tags, if a third shows that spaces separate the symbols.
     tagged = any(re.fullmatch(r"\S+\t\S+\t\S+( \S+)+\t[^\t]+", text) for text in texts)
@@ -52,11 +51,21 @@ def parse_columns(lines: list[Line]) -> list[Rule]:
         for (where, _, _, body), text in zip(rows, texts):
             _drop_tag(body, heads, text, where)
     first_use = {name: where for where, _, _, body in reversed(rows) for name in body}
-    symbols = {name: _symbol(name, heads, where) for name, where in first_use.items()}
-    return [Rule(head, tuple(symbols[n] for n in body), weight) for _, weight, head, body in rows]
+    symbols = {name: _symbol(name, heads, where, slips) for name, where in first_use.items()}
+    spelled = {head.lower(): head for head in heads}
+    for name, where in first_use.items():
+        if name not in heads and not name.islower() and name[1:] and name.lower() in spelled:
+            advice = f"is it {spelled[name.lower()]}? If it is a word, put it in quotes"
+            slips.append(f"{where}: {name} is undefined; {advice}")
+    # This format is made for weights. They are probabilities only if none of them is above 1.
+    small = all(weight <= 1 for _, weight, _, _ in rows)
+    return [
+        Written(Rule(head, tuple(symbols[n] for n in body), weight), where, small and weight < 1)
+        for where, weight, head, body in rows
+    ]
 
 
-def _symbol(name: str, heads: set[str], where: str) -> Symbol:
+def _symbol(name: str, heads: set[str], where: str, slips: list[str]) -> Symbol:
     if name in heads:
         return Symbol(name)
     if quoted := re.fullmatch(r"""(['"])(.+)\1""", name):
@@ -65,8 +74,8 @@ def _symbol(name: str, heads: set[str], where: str) -> Symbol:
         raise InputError(f"{where}: features, as in {name}, need rules like S -> NP 'word' [1]")
     for kind, pattern in _LOOKALIKES.items():
         if re.search(pattern, name):
-            message = f"{where}: {name} looks like {kind}, but is read as a word"
-            warnings.warn(f"{message}. If it is one, put it in quotes.", stacklevel=2)
+            advice = "write one rule a line, and put such a word in quotes"
+            slips.append(f"{where}: {name} looks like {kind}; {advice}")
             break
     return Symbol(name, is_word=True)
 

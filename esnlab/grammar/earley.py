@@ -16,13 +16,13 @@ class Column(NamedTuple):
     """What is known between two words.
 
     ``expected[s]`` is the expected number of symbols s that begin here; for a word, that is its
-    probability. The other arrays list half-finished rules: where each began, its head, the
-    symbol that it waits for, and the probability of its first half.
+    probability. The other arrays list half-finished rules: where each began, its cell in
+    a table of origins × heads, the symbol it waits for, and the probability of its first half.
     """
 
     expected: Array
     origin: Array
-    head: Array
+    cell: Array
     awaited: Array
     inner: Array
 
@@ -79,20 +79,21 @@ class Parser:
         # Dividing by the word's probability keeps a long prefix from underflowing.
         inside = np.zeros((len(chart), self.size))
         inside[last, words] = 1 / chart[last].expected[words].sum()
-        pending = np.arange(len(chart)) == last
-        found = []
+        cells, pending = inside.reshape(-1), np.arange(len(chart)) == last
         for origin in range(last, -1, -1):
-            if not pending[origin]:
-                continue
-            column, finished = chart[origin], self.climb(inside[origin])
-            gain = column.inner * finished[column.awaited]
-            done = np.flatnonzero(gain)
-            np.add.at(inside, (column.origin[done], column.head[done]), gain[done])
-            pending[column.origin[done]] = True
-            wanted = column.expected[rules.head]
-            begun = np.flatnonzero((finished[rules.left] > 0) & (wanted > NEGLIGIBLE))
-            inner = rules.probability[begun] * finished[rules.left[begun]]
-            found.append((np.full(len(begun), origin), begun, inner, inner * wanted[begun]))
-        origins, begun, inner, forward = map(np.concatenate, zip(*found))
+            if pending[origin]:
+                column = chart[origin]
+                inside[origin] = finished = self.climb(inside[origin])
+                gain = column.inner * finished[column.awaited]
+                np.add.at(cells, column.cell, gain)
+                pending[column.origin[gain > 0]] = True
+        # Whatever is finished now may be the first half of a rule that was wanted where it began.
+        origins = np.flatnonzero(pending)[::-1]
+        halves = inside[origins][:, rules.left]
+        wanted = np.array([chart[origin].expected for origin in origins])[:, rules.head]
+        row, begun = np.nonzero((halves > 0) & (wanted > NEGLIGIBLE))
+        inner = rules.probability[begun] * halves[row, begun]
+        forward = inner * wanted[row, begun]
         expected = self.descend(np.bincount(rules.right[begun], forward, self.size))
-        return Column(expected, origins, rules.head[begun], rules.right[begun], inner)
+        cell = origins[row] * self.size + rules.head[begun]
+        return Column(expected, origins[row], cell, rules.right[begun], inner)

@@ -22,10 +22,11 @@ def format_rule(rule: Rule) -> str:
 def format_rules(rules: Sequence[Rule], start: str) -> str:
     """Text that reads back as these very rules."""
     lines = [f"{format_rule(rule)} [{rule.weight!r}]\n" for rule in rules]
-    text = "".join([f"%start {spell(Symbol(start))}\n", *lines])
-    if parse_rules(text, "the written grammar") != (list(rules), start):
+    text = "".join([f"%start {spell(Symbol(start))}\n\n", *lines])
+    *read, slips = parse_rules(text, "the written grammar")
+    if read != [list(rules), start]:
         raise InputError("this grammar has symbols that a file can't spell")
-    return text
+    return f"%weights\n{text}" if slips else text
 
 
 def format_for_nltk(rules: Sequence[Rule], start: str) -> str:

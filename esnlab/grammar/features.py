@@ -63,6 +63,11 @@ class Category(NamedTuple):
         ]
         return f"{self.name}[{','.join(parts)}]" if parts else self.name
 
+    def fits(self, other: "Category") -> bool:
+        """Whether no feature has one value here, and another there."""
+        pairs = ((value, other.features.get(f, "?")) for f, value in self.features.items())
+        return all(one == two or "?" in (one[0], two[0]) for one, two in pairs)
+
     def given(self, values: dict[str, str]) -> "Category":
         """With its variables filled in. The features of the others are left open."""
         filled = {feature: values.get(value, value) for feature, value in self.features.items()}

@@ -27,6 +27,12 @@ def find_language(source: FilePath) -> Path | None:
     return path if os.path.isdir(path) else None  # noqa: PTH112
 
 
+def grammar_file(source: FilePath) -> FilePath:
+    """A file, or the true grammar of a language."""
+    folder = find_language(source)
+    return one_file(folder, TRUE_GRAMMAR) if folder else source
+
+
 def one_file(folder: Path, names: Sequence[str]) -> Path:
     found = [name for name in names if (folder / name).exists()]
     if not found:

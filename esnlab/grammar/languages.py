@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,9 @@ class Language:
         A folder holds ``true.pcfg``, ``test.txt``, and one of ``training.pcfg``, ``training.txt``
         and ``withhold.txt``. With the last, a missing test is sampled.
         """
+        if not isinstance(source, str | PathLike):
+            advice = "split makes one from a grammar, and Task.read a task from its parts"
+            raise InputError(f"{source!r:.80} is no language; {advice}")
         folder = folders.find_language(source)
         if folder is None:
             names = ", ".join(folders.shipped_languages())

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import END, make_vocabulary
+from esnlab.base.corpus import make_vocabulary
 from esnlab.checks import InputError
+from esnlab.files.words import END
 from esnlab.grammar.equations import EDGE, BinaryRules, closure, finishing, outgrows, reached
 from esnlab.grammar.rules import Rule, Symbol
 

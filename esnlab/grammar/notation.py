@@ -10,7 +10,8 @@ from esnlab.checks import InputError, check_limit
 from esnlab.files.words import END, normalise, split_lines
 from esnlab.grammar.column_notation import is_row, parse_columns
 from esnlab.grammar.features import FEATURES, Category
-from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, read_weight
+from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, Written, read_weight
+from esnlab.grammar.slips import category_slips, missed_sums
 
 # As in NLTK, a word ends at the next quote, if the whole line can be read that way. Otherwise it
 # may hold escaped quotes and one bare one, as in 'it\'s' and 'dogs''.
@@ -27,6 +28,8 @@ _OTHER_TOKENS = rf"""(?P<comment>\#.*) | (?P<arrow>{ARROW}) | (?P<bar>\|) | (?P<
 _TOKEN = re.compile(f"(?P<word>{_QUOTED}) | {_OTHER_TOKENS}", re.VERBOSE)
 _LOOSE_TOKEN = re.compile(f"(?P<word>{_LOOSELY_QUOTED} | {_QUOTED}) | {_OTHER_TOKENS}", re.VERBOSE)
 _NUMBERING = r"[(\[]?(\d+)(?:\.?\)|[.:\]])\s"
+# How releases without %weights wrote the grammars of a language folder.
+_STORED = r"%start \S+\r?\n(\S+ ->( \S+)* \[[\d.e+-]+\]\r?\n)+"
 _Token = tuple[str, str]  # Its kind, and its text.
 
 
@@ -39,7 +42,9 @@ def looks_like_rules(text: str, words: Collection[str], source: str = "the text"
     lines = [line for line in lines if line]
     known = set(words)
     opening = " ".join(t for t in lines[0].split() if t not in known)[:300] if lines else ""
-    if re.match(rf"%\s*start\s|(\S+\s+)?\S*?(\[.*\]\S*)?\s*({ARROW})(?![^'\"]*\w:( |$))", opening):
+    if re.match(
+        rf"%\s*(start\s|weights$)|(\S+\s+)?\S*?(\[.*\]\S*)?\s*({ARROW})(?![^'\"]*\w:( |$))", opening
+    ):
         return True
     rows = [line.replace('"', "").split() for line in lines if is_row(line)]
     rows = [row for row in rows if len(row) > 1]
@@ -72,16 +77,19 @@ def _counts_up(fields: list[str]) -> bool:
     return steps == {1} or (len(fields) > 4 and min(steps) > 0)
 
 
-def parse_rules(text: str, source: str) -> tuple[list[Rule], str]:
-    """The rules and the start symbol. The content decides which format this is."""
+def parse_rules(text: str, source: str) -> tuple[list[Rule], str, list[str]]:
+    """The rules, the start symbol, and the slips. The content decides which format this is."""
     check_limit("bytes in a grammar file", len(text), source)
     lines, start = [], None
+    relative = re.search(r"(true|training)\.pcfg", source) and re.fullmatch(_STORED, text)
     for number, line in enumerate(split_lines(text), 1):
         where, line = f"{source}, line {number}", line.strip()
         if directive := re.fullmatch(r"%\s*start\s+((?:\\.|\[.*?\]|[^\s#])+)\s*(#.*)?", line):
             if start not in (None, _name(directive[1], where)):
                 raise InputError(f"{where}: a second %start, after %start {start}")
             start = _name(directive[1], where)
+        elif directive := re.fullmatch(r"%\s*weights\s*(#.*)?", line):
+            relative = directive
         elif re.match(r"#(N/A|[A-Z/0]+[!?])\t", line):
             raise InputError(f"{where}: a spreadsheet's error, {line.split()[0]}, is no weight")
         elif line and not line.startswith("#"):
@@ -89,24 +97,24 @@ def parse_rules(text: str, source: str) -> tuple[list[Rule], str]:
             check_limit("symbols in all rules", len(lines), where)
     if not lines:
         raise InputError(f"{source}: there are no rules")
-    _check_numbering(lines)
+    slips = _numbering(lines)
     if is_row(lines[0][1]):
-        rules = parse_columns(lines)
-        start = start or next((rule.head for rule in rules if rule.head == "ROOT"), None)
+        written = parse_columns(lines, slips)
+        start = start or next((rule.head for rule, _, _ in written if rule.head == "ROOT"), None)
     else:
-        rules = _parse_arrows(lines)
-    return rules, start or rules[0].head
+        written = _parse_arrows(lines)
+    slips += category_slips(written, start) + ([] if relative else missed_sums(written))
+    return [rule for rule, _, _ in written], start or written[0].rule.head, slips
 
 
-def _check_numbering(lines: list[Line]) -> None:
+def _numbering(lines: list[Line]) -> list[str]:
     where, first = lines[0]
     marked = {match[1] for _, line in lines[:3] if (match := re.match(_NUMBERING, line))}
     counted = len(lines) > 2 and is_row(first) and _counts_up([t.split()[0] for _, t in lines])
     advice = "remove the numbering, or write weights as 1.0, 2.0"
     if len(marked) > 1 or (counted and re.search(ARROW, first)):
         raise InputError(f"{where}: the lines are numbered; {advice}")
-    if counted:
-        warnings.warn(f"{where}: the weights look like line numbers; {advice}", stacklevel=2)
+    return [f"{where}: the weights look like line numbers; {advice}"] if counted else []
 
 
 def _name(text: str, where: str) -> str:
@@ -180,13 +188,13 @@ def _alternatives(lines: list[Line]) -> Iterator[tuple[str, str, list[_Token]]]:
     yield place, head, body
 
 
-def _parse_arrows(lines: list[Line]) -> list[Rule]:
+def _parse_arrows(lines: list[Line]) -> list[Written]:
     alternatives = []
     for where, head, tokens in _alternatives(lines):
         alternatives.append((where, head, tokens))
         check_limit("rules", len(alternatives), where)
     heads = {head for _, head, _ in alternatives}
-    rules: list[Rule] = []
+    rules = []
     weighted: dict[str, bool] = {}
     for where, head, tokens in alternatives:
         weights = [read_weight(text, where) for kind, text in tokens if kind == "weight"]
@@ -205,7 +213,8 @@ def _parse_arrows(lines: list[Line]) -> list[Rule]:
         name = Category.parse(head).name
         if weighted.setdefault(name, bool(weights)) != bool(weights):
             raise InputError(f"{where}: give a weight to all alternatives of {name}, or to none")
-        rules.append(Rule(head, tuple(body), weights[0] if weights else 1.0))
+        decimal = any(kind == "weight" and not text.strip().isdigit() for kind, text in tokens)
+        rules.append(Written(Rule(head, tuple(body), (weights or [1.0])[0]), where, decimal))
     return rules
 
 
@@ -221,8 +230,8 @@ def _words(text: str, where: str) -> list[Symbol]:
     return [Symbol(word, is_word=True) for word in words]
 
 
-def rules_from_nltk(grammar: Any, source: str) -> tuple[list[Rule], str]:
-    """The rules and the start symbol of an NLTK ``CFG``, ``PCFG`` or ``FeatureGrammar``."""
+def rules_from_nltk(grammar: Any, source: str) -> tuple[list[Rule], str, list[str]]:
+    """Rules, start symbol and slips of an NLTK ``CFG``, ``PCFG`` or ``FeatureGrammar``."""
 
     def name(category: Any) -> str:
         if isinstance(category, Mapping):
@@ -237,4 +246,5 @@ def rules_from_nltk(grammar: Any, source: str) -> tuple[list[Rule], str]:
             body += _words(normalise(str(part)), source) if is_word else [Symbol(name(part))]
         weight = read_weight(str(rule.prob()), str(rule)) if hasattr(rule, "prob") else 1.0
         rules.append(Rule(name(rule.lhs()), tuple(body), weight))
-    return rules, name(grammar.start())
+    start = name(grammar.start())
+    return rules, start, category_slips([Written(rule, source, False) for rule in rules], start)

@@ -9,21 +9,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import END, Corpus, Sentences, make_vocabulary
+from esnlab.base.corpus import Corpus, Sentences, make_vocabulary
 from esnlab.base.predictor import PrefixPredictor
 from esnlab.base.prefixes import PrefixTree
 from esnlab.base.seeds import generator
-from esnlab.checks import InputError, check_count, check_limit, some
+from esnlab.checks import InputError, check_count, check_limit, check_several, some
 from esnlab.files.text import FilePath, read_rules
-from esnlab.files.words import as_text, split
+from esnlab.files.words import END, as_text, split
 from esnlab.grammar import features, normal_form, sampling
 from esnlab.grammar.earley import Parser
 from esnlab.grammar.equations import finishing, reached
 from esnlab.grammar.export import format_for_nltk, format_rule, format_rules
 from esnlab.grammar.features import Category
-from esnlab.grammar.folders import TRUE_GRAMMAR, find_language, one_file
+from esnlab.grammar.folders import grammar_file
 from esnlab.grammar.notation import parse_rules, rules_from_nltk
 from esnlab.grammar.rules import Rule, by_head, category_names
 
@@ -32,6 +33,7 @@ class Grammar(PrefixPredictor):
     """A probabilistic context-free grammar, from text in either format or from an NLTK grammar.
 
     Weights are made to sum to 1 for each left-hand side. Every sentence ends in ``[end]``.
+    Slips are refused, such as an undefined category or probabilities that miss 1.
     A grammar that may never finish is conditioned on finishing, with a warning.
     Features are expanded, and ``rules`` holds the result.
     ``name`` is what messages call the grammar.
@@ -43,11 +45,14 @@ class Grammar(PrefixPredictor):
 
     def __init__(self, rules: Any, name: str = "grammar") -> None:
         if isinstance(rules, str):
-            self._build(*parse_rules(rules, name), name)
+            rules, start, slips = parse_rules(rules, name)
         elif hasattr(rules, "productions"):
-            self._build(*rules_from_nltk(rules, name), name)
+            rules, start, slips = rules_from_nltk(rules, name)
         else:
             raise InputError(f"expected rules as text or an NLTK grammar, not {rules!r}")
+        self._build(rules, start, name, must_finish=not slips)
+        if slips:
+            raise InputError(slips[0])
         self._warn(name)
 
     @classmethod
@@ -64,10 +69,17 @@ class Grammar(PrefixPredictor):
             return source
         if not isinstance(source, str | PathLike):
             return cls(source)
-        folder = find_language(source)
-        return cls.read(one_file(folder, TRUE_GRAMMAR) if folder else source)
+        return cls.read(grammar_file(source))
 
-    def _build(self, rules: list[Rule], start: str, name: str) -> None:
+    @classmethod
+    def report(cls, source: FilePath) -> dict[str, Any]:
+        """What :meth:`check` gives, and a list of ``slips``, for a file that may have some."""
+        path, grammar = grammar_file(source), cls.__new__(cls)
+        rules, start, slips = parse_rules(read_rules(path), str(path))
+        grammar._build(rules, start, str(path), must_finish=False)
+        return grammar.check() | {"slips": slips}
+
+    def _build(self, rules: list[Rule], start: str, name: str, must_finish: bool = True) -> None:
         self._written = self.rules, self.start = rules, start
         self._unused: list[Rule] = []
         self._words_of: dict[str, list[str]] = {}
@@ -78,21 +90,23 @@ class Grammar(PrefixPredictor):
             self._compile()
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
+        if must_finish and not self._termination:
+            kind = "undefined" if self._faults["undefined"] else "dead"
+            raise InputError(f"{name}: no sentence can finish; {kind}: {some(self._faults[kind])}")
 
     def _warn(self, name: str) -> None:
-        notes, faults = [], self._faults
+        notes, unreachable = [], self._faults["unreachable"]
+        if dead := [head for head in self._faults["dead"] if head not in unreachable]:
+            raise InputError(f"{name}: {some(dead)} can never finish; is a rule missing?")
         if self._termination < 1:
-            kinds = [kind for kind in ("undefined", "dead") if faults[kind]]
-            cause = "".join(f"; {kind}: {some(faults[kind])}" for kind in kinds)
             notes.append(
-                f"a sentence finishes with probability {self._termination:.9g}{cause}. "
+                f"a sentence finishes with probability {self._termination:.9g}. "
                 "All probabilities are conditioned on finishing."
             )
-        if faults["unreachable"]:
-            names = some(faults["unreachable"])
-            notes.append(f"unreachable from the start symbol {self.start}: {names}")
-        unreachable = set(faults["unreachable"])
-        if unused := [format_rule(r) for r in self._unused if r.head not in unreachable]:
+        if unreachable:
+            notes.append(f"unreachable from the start symbol {self.start}: {some(unreachable)}")
+        named = set(unreachable)
+        if unused := [format_rule(rule) for rule in self._unused if rule.head not in named]:
             notes.append(f"no sentence can use {some(unused)}")
         for note in notes:
             warnings.warn(f"{name}: {note}", stacklevel=3)
@@ -106,6 +120,9 @@ class Grammar(PrefixPredictor):
         check_limit("words in a dense vocabulary", words)
         rules, self._categories = normal_form.binarise(self.rules, self.start, self.vocabulary)
         symbols, heads = np.arange(rules.size), {rule.head for rule in self.rules}
+        recursions = connected_components(rules.offspring(), connection="strong")[1]
+        largest = np.bincount(recursions[list(self._categories.values())]).max()
+        check_limit("categories in one recursion", largest)
         finish = finishing(rules, (symbols < words) | (symbols == rules.nothing))
         used = reached(rules.offspring(), symbols == top)
         self._termination = float(finish[top])
@@ -121,13 +138,7 @@ class Grammar(PrefixPredictor):
             missing = [name for name in names if Category.parse(name).name not in defined]
             self._faults["undefined"] = missing or self._faults["undefined"]
         if not self._termination:
-            undefined, dead = self._faults["undefined"], self._faults["dead"]
-            hint = " (words need quotes)" if words == 1 else ""
-            raise InputError(
-                f"no sentence can finish; undefined: {some(undefined)}{hint}"
-                if undefined
-                else f"no sentence can finish; dead: {some(dead)}"
-            )
+            return
         self._finishing = rules.weighted(
             rules.probability * finish[rules.left] * finish[rules.right]
         )
@@ -169,7 +180,9 @@ class Grammar(PrefixPredictor):
         and None if it is infinite. A dead symbol has rules but can never finish.
         """
         words = len(self.vocabulary)
-        length = float(normal_form.mean_lengths(self.normal_form, words)[words])
+        length = np.inf
+        if self._termination:
+            length = float(normal_form.mean_lengths(self.normal_form, words)[words])
         return {
             "start": self.start,
             "rules": len(self.rules),
@@ -208,6 +221,7 @@ class Grammar(PrefixPredictor):
 
     def allows(self, sentences: Sentences) -> Array:
         """For each sentence, whether the grammar can produce it."""
+        check_several("sentences", sentences)
         rows, known = [split(as_text(sentence)) for sentence in sentences], set(self.vocabulary)
         allowed = np.array([known.issuperset(row) for row in rows], dtype=bool)
         corpus = Corpus.from_words(compress(rows, allowed), self.vocabulary)

@@ -23,6 +23,14 @@ class Rule(NamedTuple):
     weight: float
 
 
+class Written(NamedTuple):
+    """A rule with its place in a file, and whether its weight is written like a probability."""
+
+    rule: Rule
+    where: str
+    decimal: bool
+
+
 def read_weight(text: str, where: str) -> float:
     text = text.strip()
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):

@@ -248,7 +248,7 @@ def _new_sentences(gap: Gap, rules: _Rules, training: Grammar, seed: int) -> lis
     grammar = Grammar.from_rules(*with_plain_names(entering, start), f"the test of {gap.label}")
     drawn = [sentence for sentence in dict.fromkeys(grammar.sample(DRAWS, seed)) if sentence]
     if len(drawn) > TEST_SENTENCES:
-        # Scores are averaged by position, and the last positions would rest on a sentence or two.
+        # Figures go by position, and the last positions would rest on a sentence or two.
         median, most = np.quantile([len(sentence) for sentence in drawn], [0.5, 0.9])
         drawn = [sentence for sentence in drawn if len(sentence) <= min(most, 2 * median)]
     found: list[str] = []

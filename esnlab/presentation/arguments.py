@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
+from esnlab import __version__
 from esnlab.checks import InputError
 
 PAPERS = ["frank2006", "frank2008"]
@@ -84,6 +85,7 @@ def _add_task(sub: Any) -> None:
 
 def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="esnlab", description="Are echo state networks systematic?")
+    top.add_argument("--version", action="version", version=f"esnlab {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
     sub = _command(commands, "replicate", "rerun a paper, or both, and judge its claims")

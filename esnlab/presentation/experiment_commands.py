@@ -8,11 +8,10 @@ import pandas as pd
 
 from esnlab.checks import InputError, check_count
 from esnlab.experiments import comparison, sweeps
-from esnlab.experiments.claims import Claim, claims_table
+from esnlab.experiments.claims import ENOUGH, Claim, claims_table
 from esnlab.experiments.folders import check_folder
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.results import Result
-from esnlab.experiments.summary import all_metrics
 from esnlab.experiments.task import Task
 from esnlab.files.writing import replacing
 from esnlab.papers import frank2006, frank2008
@@ -51,9 +50,10 @@ def compare(out: Path | None = None, jobs: int | None = None, **options: Any) ->
         raise InputError(
             "compare needs a --test; for pairs alone, use esnlab train and esnlab score"
         )
-    asked = ["summary", "item_scores", "new_words", "new_word_scores"]
-    asked += ["words"] * ("words" in options) + ["pairs", "accuracy"] * ("pairs" in options)
-    asked += ["tuning"] * ("tune" in options) + ["metrics"] * (len(options.get("metrics", [])) > 1)
+    asked = ["summary", "counts", "item_scores", "new_words", "new_word_scores", "new_word_counts"]
+    more = {"words": ["words"], "pairs": ["pairs", "accuracy"], "tune": ["tuning"]}
+    asked += [table for option in more if option in options for table in more[option]]
+    asked += ["metrics"] if options.get("metrics", [])[1:] else []
     _check(out, "compare", *asked)
     result = comparison.compare(jobs=jobs, progress=True, **_with_files(options))
     _print_summary(result, "type")
@@ -64,8 +64,7 @@ def compare(out: Path | None = None, jobs: int | None = None, **options: Any) ->
         parts = (f"{share:.1%} of {name}" for name, share in shares.items())
         print(f"\nRare and unknown words: {', '.join(parts)}")
     if "accuracy" in result.details:
-        print(f"\nMinimal pairs, with a tie as half\n{columns(result.details['paradigms'])}")
-        print(f"\nWithout ties and unknown words\n{columns(result.details['accuracy'])}")
+        print(f"\nMinimal pairs, with a tie as half\n{columns(result.details['accuracy'])}")
     if tuning := result.settings.get("tuning"):
         how = f"by {tuning['by']}, on {tuning['on']} sentences"
         print(f"\nThe best of {tuning['budget']} settings, {how}")
@@ -125,8 +124,9 @@ def _paper_sweep(out: Path, jobs: int | None, options: dict[str, Any]) -> None:
 
 
 def _how_firm(experiments: int) -> str:
-    provisional = "one experiment, so the verdicts are provisional; --experiments 20 firms them up"
-    return provisional if experiments == 1 else f"{experiments} experiments"
+    more = f", too few to decide every claim; --experiments {ENOUGH} is what the report runs"
+    count = "one experiment" if experiments == 1 else f"{experiments} experiments"
+    return count + more if experiments < ENOUGH else count
 
 
 def _with_files(options: dict[str, Any]) -> dict[str, Any]:
@@ -145,18 +145,22 @@ def _with_files(options: dict[str, Any]) -> dict[str, Any]:
 def _print_summary(result: Result, by: str) -> None:
     rival = "Markov" if result.settings["baseline"] == "markov" else result.settings["baseline"]
     titles = {"beats": f"beats {rival}", "behind": "points behind"}
-    for n, (name, table) in enumerate(all_metrics(result, by).groupby("metric", sort=False)):
+    tables = result.summaries(by)
+    for n, (name, table) in enumerate(tables.groupby("metric", sort=False)):
         if name != "cosine" or len(result.metrics) > 1:
             better = "higher" if result.metric(name).higher_is_better else "lower"
             print("\n" * (n > 0) + f"{name} ({better} is better)")
-        plain = ["metric"] + ["test"] * (table["test"].nunique() == 1)
-        plain += ["over"] * ("sentences" not in set(table["over"]))
-        plain += ["perplexity"] * ("perplexity" in table and not result.metric(name).is_surprisal)
-        print(columns(table.drop(columns=plain).rename(columns=titles)))
-        if (table["beats"] == "").any():
-            note(
-                "a lead without an interval gets no verdict; it needs more sentences or repetitions"
-            )
+        empty = [title for title in ("perplexity", "behind") if not _any(table, title)]
+        plain = ["metric", "over", "mean_over", *(["test"] if table["test"].nunique() == 1 else [])]
+        print(columns(table.drop(columns=plain + empty, errors="ignore").rename(columns=titles)))
+    over = " or ".join(filter(None, tables["over"].unique()))
+    print(f"Means are over {result.mean_over}" + (f", and intervals over {over}." if over else "."))
+    if (tables["beats"] == "").any():
+        note("no interval, so no verdict: that takes a finite lead, 2 repetitions and 2 sentences")
+
+
+def _any(table: pd.DataFrame, title: str) -> bool:
+    return title in table and table[title].dropna().any()
 
 
 def _print_best(table: pd.DataFrame, axes: list[str], out: Path) -> None:
@@ -168,7 +172,7 @@ def _print_best(table: pd.DataFrame, axes: list[str], out: Path) -> None:
         axis: ["" if pd.isna(value) else str(value) for value in best[axis]] for axis in axes
     }
     print(f"Each model's best settings, three at most; all fits are in {out / 'sweep.csv'}")
-    print(columns(best.assign(**settings)))
+    print(f"{columns(best.assign(**settings))}\nMeans are over {table.attrs['mean_over']}.")
     if "rank" in table and "units" in table and (short := (table["rank"] <= table["units"]).sum()):
         note(f"in {short} fits the states lack full rank, so their scores depend on the cut-off")
 

@@ -5,21 +5,22 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from esnlab.base.corpus import END
 from esnlab.checks import InputError
 from esnlab.experiments.folders import check_folder, result_folder
+from esnlab.files.words import END
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.sentences import read_prefix
 
 
 def grammar(action: str, file: str, **options: Any) -> None:
+    if action == "check":
+        _report(Grammar.report(file), options["json"])
+        return
     rules = Grammar.of(file)
     if action == "export":
         sys.stdout.write(rules.export())
     elif action == "sample":
         sys.stdout.writelines(f"{' '.join(words) or END}\n" for words in rules.sample(**options))
-    elif action == "check":
-        _report(rules.check(), options["json"])
     else:
         following = rules.next_words(read_prefix(options["prefix"], rules.vocabulary))
         following = following[following > 0].sort_values(ascending=False, kind="stable")
@@ -32,7 +33,7 @@ def _report(report: dict[str, Any], as_json: bool) -> None:
         return
     for key, value in report.items():
         if isinstance(value, list):
-            value = " ".join(value) or "none"
+            value = ("\n" + " " * 15 if key == "slips" else " ").join(value) or "none"
         elif isinstance(value, float):
             value = f"{value:.6g}"
         print(f"{key:<14} {'infinite' if value is None else value}")

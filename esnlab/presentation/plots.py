@@ -8,9 +8,11 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
 from matplotlib.rcsetup import cycler
 
 from esnlab.base.registry import LABELS
+from esnlab.checks import InputError
 from esnlab.experiments.results import Result
 from esnlab.experiments.testset import POINT
 from esnlab.scoring.metrics import Metric
@@ -67,6 +69,8 @@ def axis_label(metric: Metric) -> str:
 
 def score_chart(result: Result, each_run: bool = False, metric: str | None = None) -> Chart:
     """The numbers of Figure 1, as plain data that :func:`draw` or a browser can draw."""
+    if not isinstance(result, Result):
+        raise InputError(f"expected the result of compare, not a {type(result).__name__}")
     scores, chosen = result.scores_of(metric), result.metric(metric)
     table = scores.set_index(["model", *POINT, "repetition"])["score"].unstack().sort_index()
     present = list(scores["model"].unique())
@@ -105,7 +109,8 @@ def draw(chart: Chart) -> Figure:
     """Panels of lines, four to a row."""
     panels, (low, high) = chart["panels"], chart["range"]
     columns, rows = min(4, len(panels)), math.ceil(len(panels) / 4)
-    with mpl.rc_context(STYLE):
+    fonts, lacking = _fonts_for(str([[panel["title"], *panel["ticks"]] for panel in panels]))
+    with mpl.rc_context(STYLE | {"font.family": fonts}):
         figure = Figure(figsize=(max(4.5, 1.95 * columns), 0.3 + 2.1 * rows))
         for n, panel in enumerate(panels):
             axes, x = figure.add_subplot(rows, columns, n + 1), np.arange(len(panel["ticks"]))
@@ -123,9 +128,8 @@ def draw(chart: Chart) -> Figure:
             if low < 0:
                 axes.axhline(0, color="0.4", linewidth=0.7)
             step = 1 + len(x) // 13
-            axes.set_xticks(
-                x[::step], panel["ticks"][::step], rotation=55, ha="right", rotation_mode="anchor"
-            )
+            ticks = ["…" if lacking & set(str(word)) else word for word in panel["ticks"][::step]]
+            axes.set_xticks(x[::step], ticks, rotation=55, ha="right", rotation_mode="anchor")
             room = 0.04 * (high - low)
             subtitle = panel.get("subtitle")
             axes.set_title(panel["title"][:40], pad=14 if subtitle else 6)
@@ -136,6 +140,17 @@ def draw(chart: Chart) -> Figure:
         labels = [style["label"] for style in chart["looks"]]
         figure.legend(lines, labels, loc="outside upper center", ncols=3)
     return figure
+
+
+def _fonts_for(text: str) -> tuple[list[str], set[str]]:
+    """The usual font and others that are installed for this text, and the letters that all lack."""
+    fonts, lacking = [], {letter for letter in text if not letter.isascii()}
+    for font in sorted(fontManager.ttflist, key=lambda font: font.name != "DejaVu Sans"):
+        if lacking and font.style == "normal" and "Last Resort" not in font.name:
+            letters = set(map(chr, get_font(font.fname).get_charmap()))
+            fonts += [font.name] if lacking & letters else []
+            lacking -= letters
+    return [*mpl.rcParams["font.family"], *fonts], lacking
 
 
 def plot_scores(result: Result, metric: str | None = None) -> Figure:

@@ -40,9 +40,15 @@ def score(
         for name, table in zip(names, tables.values()):
             write_csv(table, drafts / name)
     if "tokens" in tables:
-        unknown = tables["tokens"]["unknown"]
-        print(f"{len(unknown):,} tokens, of which {unknown.sum():,} are unknown to the model")
+        tokens, bits = tables["tokens"], tables["tokens"]["surprisal"]
+        print(
+            f"{len(tokens):,} tokens, of which {tokens['unknown'].sum():,} are unknown to the model"
+        )
+        if unscored := (bits.isna() & ~tokens["unknown"]).sum():
+            print(f"{unscored:,} more have no surprisal, as the model can't read what comes before")
     if "pairs" in tables:
         right = tables["pairs"]["right"]
-        print(f"{columns(tables['accuracy'])}\nAll {len(right):,} pairs: {right.mean():.3f}")
+        overall = f"; accuracy {right.mean():.3f}" if right.count() else ""
+        print(columns(tables["accuracy"]))
+        print(f"{right.count():,} of {len(right):,} pairs are judged{overall}")
     print(f"Wrote {', '.join(names)} to {out}")

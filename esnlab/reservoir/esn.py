@@ -128,12 +128,10 @@ class ESN(Network):
         for name in ("across_end", "first_words"):
             if getattr(self, name) not in (True, False):
                 raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}")
-        if self.cutoff is not None:
-            check_scale("cutoff", self.cutoff, below=1)
+        LeastSquares(self.ridge, self.cutoff)  # It checks those two.
         check_scale("leak", self.leak)
         if not 0 < self.leak <= 1:
             raise InputError(f"leak must be above 0 and at most 1, not {self.leak!r}")
-        check_scale("ridge", self.ridge, below=1e100)
         if isinstance(self.readout, type) or not hasattr(self.readout, "fit"):
             check_choice("readout", self.readout, ["linear", "softmax"])
         if self.readout != "linear" and (self.ridge or self.cutoff):

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from esnlab.base.arrays import Array, normalised
+from esnlab.checks import check_scale
 
 
 class Readout(Protocol):
@@ -31,6 +32,11 @@ class LeastSquares:
 
     ridge: float = 0.0
     cutoff: float | None = None
+
+    def __post_init__(self) -> None:
+        check_scale("ridge", self.ridge, below=1e20)  # Beside more, the bias is lost to rounding.
+        if self.cutoff is not None:
+            check_scale("cutoff", self.cutoff, below=1)
 
     def fit(self, states: Array, next_words: Array, vocabulary_size: int) -> dict[str, Array]:
         """``W = U pinv(A)``, with a row for each word where the paper has a column."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from esnlab.base.arrays import Array
 from esnlab.checks import InputError, as_list, check_choice
@@ -23,8 +24,8 @@ class Metric:
     NaN means that the score is not defined there. ``range`` is the axis of plots; None fits it.
 
     With a true grammar, means take in the forecasts from ``first_position`` on; 0 is that of the
-    first word. ``in_bits`` marks a score that a probability of 0 makes infinite, and that tuning
-    should follow by surprisal.
+    first word. ``in_bits`` marks a score of true probabilities, which tuning follows by surprisal.
+    Any other score gets rows that are scaled to sum to 1.
 
     >>> top = Metric("top", lambda p, q: q[np.arange(len(p)), p.argmax(axis=1)] > 0, range=(0, 1))
     """
@@ -68,7 +69,7 @@ def cosine(predicted: Any, true: Any) -> Array:
     if isinstance(predicted, pd.Series | pd.DataFrame) and type(true) is type(predicted):
         predicted, true = _matched(predicted, true)
     p, q = np.asarray(predicted, dtype=float), np.asarray(true, dtype=float)
-    if p.shape[-1:] != q.shape[-1:]:
+    if p.shape[-1:] != q.shape[-1:] or (p.size != q.size and q.shape[-1] not in (p.size, q.size)):
         raise InputError(f"can't compare predictions of shapes {p.shape} and {q.shape}")
     norms = np.sqrt(_dot(p, p) * _dot(q, q))
     if not np.isfinite(norms).all():
@@ -111,14 +112,15 @@ def gpe(p: Array, q: Array) -> Array:
     return 1 - hits / np.where(total > 0, total + misses, 1)
 
 
-def gain(mass: Array, baseline: Array) -> Array:
+def gain(mass: ArrayLike, baseline: ArrayLike) -> Array:
     """Frank (2006), Equation 1: 1 if all mass is grammatical, 0 at the baseline, -1 if none is.
 
     Against word frequencies this is the performance score, and against the non-generalizing
     network the generalization score. Leave out the places where the baseline is 1 already.
     """
-    room = np.where(mass > baseline, 1 - baseline, baseline)
-    return (mass - baseline) / np.where(room > 0, room, 1)
+    lead = np.subtract(mass, baseline)
+    room = np.where(lead > 0, np.subtract(1, baseline), baseline)
+    return lead / np.where(room > 0, room, 1)
 
 
 def generalization(p: Array, q: Array, baseline: Array) -> Array:

@@ -1,5 +1,6 @@
 """Intervals and tests. They need only ``scipy.special``, which loads quickly."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -76,19 +77,23 @@ def mean(repetitions: ArrayLike) -> Estimate:
     return Evidence.of(repetitions).interval()
 
 
-def weighted_mean(items: Array, weights: Array) -> Estimate:
-    """The weighted mean of independent items, and its 95% t interval."""
-    if len(items) < 2 or not np.isfinite(items).all():
-        return Estimate(np.nan, -np.inf, np.inf)
-    value = float(np.average(items, weights=weights))
-    error = Evidence.of((items - value) * weights / weights.mean()).error
-    return Evidence(items, value, error, error).interval()
+def crossed(repetitions: Array, items: Array, weights: Array) -> Estimate:
+    """The mean of the repetitions, with a 95% interval for new repetitions and new items.
+
+    ``items`` has each item's mean over the repetitions. Each source has a t interval of its own,
+    and their squared half-widths add up. That of the items comes from leaving out each in turn.
+    """
+    value, _, high = mean(repetitions)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        without_each = (items @ weights - items * weights) / (weights.sum() - weights)
+    half = math.hypot(high - value, Evidence.jackknife(0, without_each).interval().high)
+    return Estimate(value, value - half, value + half)
 
 
 def wilson(share: float, cases: int) -> Estimate:
     """A share of independent cases, with Wilson's 95% interval."""
     if not cases:
-        return Estimate(np.nan, 0, 1)
+        return Estimate(np.nan, np.nan, np.nan)
     prior = 1.96**2 / cases
     centre = (share + prior / 2) / (1 + prior)
     half = np.sqrt(prior * share * (1 - share) + prior**2 / 4) / (1 + prior)

@@ -8,13 +8,14 @@ from esnbook.display.charts import draw_chart, rows
 from esnbook.display.looks import LABELS, style
 from esnbook.figures.bands import row_band
 from esnbook.studies import contest, speech
+from esnbook.studies.stored import word_means
 from esnlab import Result
 from esnlab.presentation import look
 
 
 def contest_scores(runs: pd.DataFrame, own: Result) -> Figure:
     """The range of each model's stored ``runs``, and marks for the reader's ``own`` repetitions."""
-    marks = own.scores.groupby(["model", "repetition"], sort=False)["score"].mean()
+    marks = word_means(own)
     stored, models = runs.set_index("model")["cosine"], list(marks.index.unique("model"))
     figure, axes = plt.subplots(figsize=(4.6, 0.9 + 0.3 * len(models)))
     axes.set(xlabel="mean cosine", xlim=(min(0.4, marks.min() - 0.05), 1.03))

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from esnbook.studies.stored import Study, Tables, hypotheses, load, product
+from esnbook.studies.stored import Study, Tables, hypotheses, load, product, word_means
 from esnlab import MARGIN, MODELS, Claim, ClassESN, Grammar, Language, Result, Task, compare, judge
 
 HYPOTHESES = hypotheses(__file__)
@@ -63,8 +63,7 @@ def _contest(language: str, sentences: int, repetitions: int, words: bool = Fals
 
 
 def mean_cosines(language: str, sentences: int, repetitions: int = 5) -> Tables:
-    points = _contest(language, sentences, repetitions).scores
-    table = points.groupby(["model", "repetition"])["score"].mean().reset_index()
+    table = word_means(_contest(language, sentences, repetitions)).reset_index()
     return {"languages": _with_choice(table).assign(language=language, sentences=sentences)}
 
 

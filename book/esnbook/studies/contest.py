@@ -75,9 +75,10 @@ def contest(model: str, language: str, gap: str, repetition: int) -> Tables:
             repetitions=1,
             seed=repetition,
         )
+    summaries = {m: result.summary(metric=m).set_index(["test", "model"]) for m in METRICS[gap]}
+    scores = {metric: table["score"][gap, model] for metric, table in summaries.items()}
+    means = result.details["seconds"].query("model == @model").assign(**scores)
     points = result.details["metrics"].query("model == @model")
-    means = points.query("test == @gap").groupby(["model", "repetition"])[METRICS[gap]].mean()
-    means = means.reset_index().merge(result.details["seconds"])
     tables = {
         "contest": means.reindex(columns=["model", *METRICS["roles"], "seconds"]),
         "contest-tuning": result.details["tuning"].query("chosen").drop(columns="chosen"),

@@ -105,7 +105,8 @@ def _point_means(equal: str, corpus: Corpus, trained: dict[Any, Any]) -> dict[An
                 for order, scores in zip(OPTIONS["best order"], choices[: 1 + is_markov]):
                     for left_out, used in counted.items():
                         label = (*key, order) if is_markov else key
-                        means[test.name, label, no_forecast, left_out] = test.means(scores, used)
+                        kept = np.where(used, scores, np.nan)
+                        means[test.name, label, no_forecast, left_out] = test.means(kept)
         means[test.name] = test.means(counted["seen prefixes"] * 1.0)
     return means
 

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from esnbook import studies
+from esnlab import Result
 from esnlab.files import replacing
 
 FORMAT = 1
@@ -56,6 +57,15 @@ class Study:
 
 def product(**axes: Any) -> list[Part]:
     return [dict(zip(axes, values)) for values in itertools.product(*axes.values())]
+
+
+def word_means(result: Result, metric: str | None = None) -> pd.Series:
+    """For each model and repetition of a result with one test, the mean over the test's words."""
+    name = result.metric(metric).name
+    table = result.scores_of(name).merge(result.details["counts"])
+    totals = table.assign(score=table["score"] * table[name])
+    totals = totals.groupby(["model", "repetition"], sort=False)[["score", name]].sum()
+    return (totals["score"] / totals[name]).rename("score")
 
 
 def hypotheses(module: str) -> dict[str, Any]:

@@ -38,6 +38,7 @@ def verdict(result: Result) -> str:
     """One sentence on which models beat the best Markov model."""
     summary = result.summary().set_index("model")
     outcomes = {"yes": "ahead of", "no": "not ahead of", "unclear": "too close to call against"}
+    outcomes[""] = "without an interval, and so not judged against"
     clauses = []
     for beats, outcome in outcomes.items():
         scores = summary["score"][summary["beats"] == beats]
@@ -63,7 +64,7 @@ def language_of(texts: dict[str, str], seed: int = 0) -> Language:
         return Language(truth, made.training, test.splitlines() or made.test)
     if not test:
         raise InputError("With a training grammar of your own, write the test sentences too.")
-    training = Grammar(texts["training.pcfg"], "Training grammar")
+    training = Grammar(texts["training.pcfg"], "Training grammar (training.pcfg)")
     sample = training.sample(CHECKED_SENTENCES, seed)
     if forbidden := list(sample[~truth.allows(sample)]):
         shortest = min(forbidden, key=len)

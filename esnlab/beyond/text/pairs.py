@@ -2,27 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import UNKNOWN, Corpus
 from esnlab.beyond.text.surprisals import surprisals
-from esnlab.checks import InputError, check_limit, some, warn
-from esnlab.experiments.evaluation import check_work, scores
+from esnlab.checks import InputError, check_limit, some
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
-from esnlab.experiments.testset import TestSet
-from esnlab.experiments.user_models import is_scorer
 from esnlab.files.columns import find_column
 from esnlab.files.records import by_kind, name_of
 from esnlab.files.tables import Table, column_name
 from esnlab.files.text import each_source
 from esnlab.files.words import VocabularySpeller, normalise
-from esnlab.scoring.metrics import SURPRISAL
 from esnlab.scoring.statistics import wilson
 
 TIE = 1e-9  # Totals that are closer than this many bits differ by rounding alone.
@@ -61,18 +55,28 @@ def pairs_of(table: Any, name: str, titles: Sequence[str]) -> list[Pair]:
     return pairs
 
 
-def both_sides(pairs: Sequence[Pair]) -> list[list[str]]:
-    """The tokens of the good sentences, and then those of the bad ones."""
-    return [pair.sides[side].split() for side in (0, 1) for pair in pairs]
+def judge(model: Any, pairs: Sequence[Pair], usual: tuple[str, ...] = ()) -> pd.DataFrame:
+    """Each side's total surprisal, and whether the model is ``right``: 1, 0, or .5 for a tie.
+
+    That is NaN for a pair that is not judged: one that turns on an ``unknown`` word, that has no
+    finite total, or whose sides the model reads alike.
+    """
+    found = surprisals(model, [pair.sides[n].split() for n in (0, 1) for pair in pairs], usual)
+    good, bad = found.totals.reshape(2, -1)
+    sides = list(zip(found.words, found.gaps))
+    both = list(zip(sides, sides[len(pairs) :]))
+    unknown = np.isnan(good + bad) | [not _same_gaps(*one, *other) for one, other in both]
+    alike = [one[0] == other[0] for one, other in both]
+    right = np.where(np.isclose(good, bad, rtol=0, atol=TIE), 0.5, good < bad)
+    right[unknown | alike | (np.isinf(good) & np.isinf(bad))] = np.nan
+    return pd.DataFrame({"good": good, "bad": bad, "right": right, "unknown": unknown})
 
 
-def warn_of_alike(pairs: Sequence[Pair], words: Sequence[Sequence[str]]) -> None:
-    read = zip(pairs, words, words[len(pairs) :])
-    if alike := [pair for pair, good, bad in read if good == bad and len(set(pair.sides)) > 1]:
-        where = f"{alike[0].file}, line {alike[0].line}"
-        warn(
-            where, f"the sides differ in marks or capitals only, so they tie ({len(alike)} in all)"
-        )
+def _same_gaps(good: Sequence[str], here: Array, bad: Sequence[str], there: Array) -> bool:
+    """Whether both sides have the same unknown words, as far from the start or from the end."""
+    return len(here) == len(there) and all(
+        good[i] == bad[j] and (i == j or len(good) - i == len(bad) - j) for i, j in zip(here, there)
+    )
 
 
 def paradigms(pairs: Sequence[Pair], by: str | None = None) -> pd.Series:
@@ -85,91 +89,63 @@ def paradigms(pairs: Sequence[Pair], by: str | None = None) -> pd.Series:
     return table[found[0]]
 
 
-def credit(good: Any, bad: Any) -> Array:
-    """1 if the good sentence's total surprisal is lower, and .5 for a tie or no answer."""
-    tied = np.isclose(good, bad, rtol=0, atol=TIE, equal_nan=True)
-    return np.where(tied, 0.5, good < bad)
-
-
-def accuracy_by(groups: pd.Series, right: Any, unknown: Any, ties: Any = None) -> pd.DataFrame:
-    """Every pair counts. The 95% interval is over pairs."""
-    ties = right == 0.5 if ties is None else ties
-    table = pd.DataFrame({"right": right, "ties": ties, "unknown": unknown})
-    rows = [
-        (group, *wilson(own["right"].mean(), len(own)), len(own), *own[["ties", "unknown"]].sum())
-        for group, own in table.groupby(groups, sort=False)
-    ]
-    columns = ["accuracy", "low", "high", "pairs", "ties", "unknown"]
-    return pd.DataFrame(rows, columns=["own_" * (groups.name in columns) + groups.name, *columns])
+def accuracy_by(groups: pd.Series, pairs: pd.DataFrame) -> pd.DataFrame:
+    """The mean over the judged pairs, and its 95% interval. A pair's rows share their index."""
+    table = pairs[["right", "unknown"]].assign(ties=pairs["right"] == 0.5)
+    table = table.groupby(level=0).agg({"right": "mean", "ties": "all", "unknown": "any"})
+    rows = []
+    for group, own in table.groupby(groups, sort=False):
+        judged = own["right"].count()
+        counts = judged, len(own), *own[["ties", "unknown"]].sum()
+        rows.append((group, *wilson(own["right"].mean(), judged), *counts))
+    columns = ["accuracy", "low", "high", "judged", "pairs", "ties", "unknown"]
+    title = f"own_{groups.name}" if groups.name in [*columns, "model"] else groups.name
+    return pd.DataFrame(rows, columns=[title, *columns])
 
 
 @dataclass
 class Pairs:
-    """The pairs of a comparison. ``sentences`` has both sides of those that can be ``scored``."""
+    """The pairs of a comparison."""
 
     written: list[Pair]
-    sentences: TestSet
-    scored: Array
-    known: Array
 
     @classmethod
-    def read(cls, source: Any, vocabulary: tuple[str, ...], models: Mapping[str, Any]) -> "Pairs":
-        pairs, speller, rows = read_pairs(source), VocabularySpeller(vocabulary), []
-        for side, pair in ((side, pair) for side in (0, 1) for pair in pairs):
+    def read(cls, source: Any, vocabulary: tuple[str, ...]) -> "Pairs":
+        """What can't be spelled in these words is refused now, before any training."""
+        pairs, speller = read_pairs(source), VocabularySpeller(vocabulary)
+        for pair in pairs:
             try:
-                rows.append(speller.words(normalise(pair.sides[side])))
+                for side in pair.sides:
+                    speller.words(normalise(side))
             except InputError as error:
                 raise InputError(f"{pair.file}, line {pair.line}: {error}") from None
-        warn_of_alike(pairs, rows)
-        known = np.reshape([speller.known.issuperset(row) for row in rows], (2, -1)).min(axis=0)
-        scored = known | (UNKNOWN in vocabulary)
-        if not scored.any():
-            raise InputError("every pair has a word that the true grammar lacks")
-        corpus = Corpus.from_words(compress(rows, np.tile(scored, 2)), vocabulary)
-        test = TestSet("pairs", corpus, ["all"] * len(corpus))
-        check_work(Task(corpus, {test.name: test}), _judges(models), [SURPRISAL], seed=0)
-        return cls(pairs, test, scored, known)
+        return cls(pairs)
 
-    def totals(self, task: Task, trained: dict[str, Any], seed: int) -> dict[str, Array]:
-        """By model, each pair's two total surprisals."""
-        found = {}
-        for label, model in _judges(trained).items():
-            if is_scorer(model):
-                found[label] = surprisals(model, both_sides(self.written)).totals.reshape(2, -1)
-                continue
-            bits = scores(model, self.sentences, [SURPRISAL])[SURPRISAL.name]
-            if np.isnan(bits).any():
-                raise InputError(f'for pairs, {label} needs a method next_words that takes ""')
-            found[label] = np.full((2, len(self.scored)), np.nan)
-            found[label][:, self.scored] = np.bincount(self.sentences.item, bits).reshape(2, -1)
-        return found
+    def judged(self, task: Task, trained: dict[str, Any], seed: int) -> dict[str, pd.DataFrame]:
+        """By model. A baseline that scores itself, knowing the answers, has no surprisal."""
+        return {
+            label: judge(model, self.written, task.vocabulary)
+            for label, model in trained.items()
+            if not hasattr(model, "scores_on")
+        }
 
     def tables(self, outcomes: Iterable[tuple[int, Outcome]]) -> dict[str, pd.DataFrame]:
-        """Repetitions are averaged within a pair."""
-        items, groups = np.arange(len(self.known)), paradigms(self.written)
+        """Repetitions are averaged within a pair. A word that one model lacks counts for none."""
         rows = [
-            pd.DataFrame({"model": label, "item": items, "repetition": n, "good": good, "bad": bad})
+            own.assign(model=label, item=own.index, repetition=n)
             for n, outcome in outcomes
-            for label, (good, bad) in outcome.facts.items()
+            for label, own in outcome.facts.items()
         ]
         if not rows:
             return {}
-        pairs, every, plain = pd.concat(rows, ignore_index=True), {}, []
-        for model, own in pairs.groupby("model", sort=False):
-            right = pd.Series(credit(own["good"], own["bad"]), own["item"])
-            ties = (right == 0.5).groupby("item").all()
-            every[model] = accuracy_by(groups, right.groupby("item").mean(), ~self.known, ties)
-            clear = right[(right != 0.5) & self.known[right.index]].groupby("item").mean()
-            counts = len(clear), self.known.sum() - len(clear), (~self.known).sum()
-            plain.append((model, *wilson(clear.mean(), len(clear)), *counts))
-        columns = ["model", "accuracy", "low", "high", "pairs", "ties", "unknown"]
-        return {
-            "pairs": pairs,
-            "paradigms": pd.concat(every, names=["model"]).reset_index("model"),
-            "accuracy": pd.DataFrame(plain, columns=columns),  # Without ties and unknown words.
+        pairs, groups = pd.concat(rows), paradigms(self.written)
+        pairs["unknown"] = pairs.groupby("item")["unknown"].transform("any")
+        pairs["right"] = pairs["right"].mask(pairs["unknown"])
+        every = {
+            label: accuracy_by(groups, own) for label, own in pairs.groupby("model", sort=False)
         }
-
-
-def _judges(models: Mapping[str, Any]) -> dict[str, Any]:
-    """A baseline that scores itself, knowing the answers, has no surprisal of its own."""
-    return {label: model for label, model in models.items() if not hasattr(model, "scores_on")}
+        columns = ["model", "item", "repetition", "good", "bad", "right", "unknown"]
+        return {
+            "pairs": pairs[columns].reset_index(drop=True),
+            "accuracy": pd.concat(every, names=["model"]).reset_index("model"),
+        }

@@ -91,7 +91,7 @@ def as_written(
             tables["tokens"] = _token_table(model, sentences)
         if paired:
             tables["pairs"] = table = _pair_table(model, paired)
-            tables["accuracy"] = pairs.accuracy_by(paradigms, table["right"], table["unknown"])
+            tables["accuracy"] = pairs.accuracy_by(paradigms, table)
     return tables
 
 
@@ -125,39 +125,32 @@ def _records(found: Any, name: str, titles: list[str]) -> list[Record]:
 
 def _token_table(model: Any, sentences: list[tuple[str, Record]]) -> pd.DataFrame:
     tokens = [record.text.split() for _, record in sentences]
-    bits = surprisals(model, tokens).bits
+    found = surprisals(model, tokens)
     rows = [(name, row) for name, record in sentences for row in record.parts or [record]]
     row = np.repeat(np.arange(len(rows)), [len(row.text.split()) for _, row in rows])
     ours = pd.DataFrame([(name, r.line) for name, r in rows], columns=["file", "line"]).iloc[row]
     ours = ours.assign(
         position=[n for own in tokens for n in range(1, len(own) + 1)],
         token=[token for own in tokens for token in own],
-        surprisal=bits,
-        unknown=np.isnan(bits),
+        surprisal=found.bits,
+        unknown=found.unknown,
     )
     return _with_own_columns(ours, [row.columns for _, row in rows])
 
 
 def _pair_table(model: Any, paired: list[pairs.Pair]) -> pd.DataFrame:
-    found = surprisals(model, pairs.both_sides(paired))
-    pairs.warn_of_alike(paired, found.words)
-    good, bad = found.totals.reshape(2, -1)
+    titles = {"good": "surprisal_good", "bad": "surprisal_bad"}
     ours = pd.DataFrame([(pair.file, pair.line) for pair in paired], columns=["file", "line"])
-    ours = ours.assign(
-        surprisal_good=good,
-        surprisal_bad=bad,
-        right=pairs.credit(good, bad),
-        unknown=found.has_unknown.reshape(2, -1).any(axis=0),
-    )
+    ours = ours.join(pairs.judge(model, paired).rename(columns=titles))
     return _with_own_columns(ours, [pair.columns for pair in paired])
 
 
 def _with_own_columns(ours: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
     """The index of ``ours`` says which row of the user's each of its rows belongs to."""
     own = pd.DataFrame(columns, range(len(columns)))
-    for title in own:
+    for title in own.columns.intersection(ours.columns):
         renamed = title
-        while renamed in ours or (renamed != title and renamed in own):
+        while renamed in ours or renamed in own:
             renamed = f"own_{renamed}"
         own = own.rename(columns={title: renamed})
     return ours.join(own)[[*own, *ours]].reset_index(drop=True)

@@ -14,7 +14,7 @@ from esnlab.experiments.testset import TestSet
 from esnlab.experiments.user_models import fit
 from esnlab.files.sentences import read_sentences
 from esnlab.files.text import Document, each_source
-from esnlab.files.words import END, PLAIN, UNKNOWN, split_clitic
+from esnlab.files.words import PLAIN, split_clitic
 from esnlab.grammar.pcfg import Grammar
 
 GRAMMAR_SUFFIXES = (".pcfg", ".cfg", ".fcfg", ".gr")
@@ -44,7 +44,7 @@ def vocabulary_of(corpus: Corpus, min_count: int | None) -> tuple[str, ...]:
     min_count = 1 if min_count is None else min_count
     check_count("min-count", min_count)
     vocabulary = corpus.frequent_words(min_count)
-    if min_count > 1 and len(vocabulary) == len([END, UNKNOWN]):
+    if min_count > 1 and len(vocabulary) == 2:  # The end, and the unknown word.
         raise InputError(f"no training word occurs {min_count:,} times; lower min-count")
     return vocabulary
 
@@ -80,6 +80,8 @@ def train(
     ('[end]', '<unk>', 'bark', 'cats', 'dogs', 'purr')
     """
     check_count("seed", seed, minimum=0)
+    if units is not None and not isinstance(model, str):
+        raise InputError("units is for a model that is given by name; an object has its own size")
     (chosen,) = choose({"model": model}, units).values()
     if not hasattr(chosen, "fit"):
         raise InputError(f"{model} needs no training; give it to score as it is")

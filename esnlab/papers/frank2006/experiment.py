@@ -69,9 +69,8 @@ def replicate(
     which is 250,000 otherwise. ``details["learning"]`` has the learning curves, and
     ``details["networks"]`` says which networks reached the criterion.
 
-    The networks of one experiment read the same sentences, so its verdicts are provisional.
-    With more ``experiments`` the repetitions are numbered on, and ``details["experiments"]`` has
-    each claim's figure in each experiment.
+    Some claims need twenty ``experiments``, and are inconclusive with fewer. The repetitions
+    are numbered on, and ``details["experiments"]`` has each claim's figure in each experiment.
     """
     network = network or ESNMLP(sentences=CAP)
     trials = paper_trials(network, seed, repetitions, experiments)
@@ -81,6 +80,7 @@ def replicate(
         "seed": seed,
         "repetitions": repetitions,
         "experiments": experiments,
+        "mean_over": "points",
         "network": repr(network),
     }
     return with_claims(result)
@@ -121,7 +121,7 @@ def train_and_test(trials: Mapping[int, Trial], workers: Workers = HERE) -> Resu
 
 def points() -> pd.DataFrame:
     """The ``points`` of a result."""
-    return point_table(task(), _novel_points())
+    return point_table(task(), _novel_points(), GENERALIZATION)
 
 
 def _novel_points() -> dict[str, Array]:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
-from esnlab.base.corpus import END
 from esnlab.experiments.claims import read_published
 from esnlab.experiments.replication import Measure
 from esnlab.experiments.results import Result
+from esnlab.files.words import END
 from esnlab.grammar.memoriser import Memoriser
 from esnlab.papers.frank2006 import language
 from esnlab.scoring.statistics import sign_test

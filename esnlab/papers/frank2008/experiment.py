@@ -32,7 +32,7 @@ def replicate(
 ) -> Result:
     """Run the experiment at Table 4's settings, and judge the paper's claims.
 
-    The verdicts of one experiment are provisional. With more ``experiments`` the repetitions
+    Some claims need twenty ``experiments``, and are inconclusive with fewer. The repetitions
     are numbered on, and ``details["experiments"]`` has each claim's figure in each experiment.
     """
     task = language.task(*TESTS, drop_seen=True)
@@ -54,6 +54,7 @@ def replicate(
         "seed": seed,
         "repetitions": repetitions,
         "experiments": experiments,
+        "mean_over": "points",
     }
     points = task.tests["generalization"].points
     familiar = [points[~row].assign(repetition=n) for n, row in enumerate(novel["generalization"])]
@@ -79,7 +80,8 @@ def seeds_of(experiment: int, seed: int = 0) -> list[int]:
 def _facts(task: Task, trained: dict[str, Any], seed: int) -> dict[str, Any]:
     """What the claims need to know of a repetition, beside its scores."""
     systematicity = task.tests["systematicity"]
-    orders = trained["markov"].best_orders(systematicity, COSINE)[1][systematicity.weights() > 0]
+    orders = trained["markov"].best_orders(systematicity, COSINE)[1]
+    orders = orders[systematicity.points["position"] > 0]
     facts = {
         "length": task.sample(seed).lengths.mean() + 1,
         "seen": (~task.unseen("generalization", seed)[1]).sum(),

@@ -9,7 +9,7 @@ import pandas as pd
 from esnlab.base.registry import MODELS
 from esnlab.base.seeds import generator
 from esnlab.checks import as_list, check_choice
-from esnlab.experiments.claims import Claim, judge
+from esnlab.experiments.claims import Claim, judge, within_reach
 from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.replication import experiment_trials
 from esnlab.experiments.runner import Trial, run
@@ -61,7 +61,11 @@ def sweep(
         "reservoir_scale": _in_order("reservoir_scale", reservoir_scales, float),
         "input_scale": _in_order("input_scale", input_scales, float),
     }
-    task, settings = language.task(test), {"paper": "frank2008", "test": test}
+    # Each point of these tests has as many words as any other, so the paper's mean is ours.
+    task, settings = (
+        language.task(test),
+        {"paper": "frank2008", "test": test, "mean_over": "points"},
+    )
     workers = Workers(jobs, scheduler, progress)
     return run_grid(task, chosen, grid, COSINE, repetitions, seed, settings, out, workers)
 
@@ -113,7 +117,7 @@ def rerun(
         for label, model in models.items()
     }
     done = run(task, trials, [COSINE], workers=workers)
-    rows = [(*key, outcome.score(task, COSINE)) for key, outcome in done]
+    rows = [(*key, outcome.score(COSINE)) for key, outcome in done]
     return pd.DataFrame(rows, columns=["repetition", "model", "score"])
 
 
@@ -131,4 +135,4 @@ def search_claims(reruns: pd.DataFrame, experiments: int = 1) -> list[Claim]:
         "esn-optimum-inside": score["esn best"] - score["esn inside"],
         "esn+-beyond-grid": score["esn+ beyond"] - score["esn+"],
     }
-    return judge(PUBLISHED, measured)
+    return [within_reach(c, PUBLISHED[c.claim], experiments) for c in judge(PUBLISHED, measured)]

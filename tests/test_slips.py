@@ -1,0 +1,204 @@
+"""A slip in a grammar or in Python gets one message, and nothing else is used in its place."""
+
+import errno
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import filelock
+import nltk
+import numpy as np
+import pandas as pd
+import pytest
+
+import esnlab
+from esnlab import (
+    ESN,
+    Corpus,
+    Grammar,
+    InputError,
+    KneserNey,
+    LeastSquares,
+    Result,
+    compare,
+    cosine,
+    gain,
+    plot_scores,
+    score,
+    split,
+    sweep,
+    train,
+)
+
+TEXT = ["owls hoot", "owls see elks", "elks see owls"]
+SLIPS = {
+    "S -> N V\nN -> 'owls'\nV -> 'hoot' [0.4] | 'see' n [0.6]": "line 3: n is undefined",
+    "S -> N[NUM=sing] | N[NUM=sg]\nN[NUM=sg] -> 'owl'": "line 1: N[NUM=sing] is undefined",
+    "S -> NP\nNP -> 'owls'\nNp -> 'elks'": "line 3: no rule uses Np; is it NP?",
+    "1 ROOT NP hoot\n1 Np owls": "line 1: NP is undefined; is it Np?",
+    "S -> 'owls' V\nV -> 'hoot' [0.6] | 'fly' [0.04]": "line 2: the probabilities of V sum to 0.64",
+    "S -> 'a' [1.0] | 'b' [0.2]": "line 1: the probabilities of S sum to 1.2",
+    "S -> 'a' V [3] | V [1]\nV -> 'b' [1/4]": "line 2: the probabilities of V sum to 0.25",
+    "S -> N\nN[A=x] -> 'a' [.5] | 'b' [.5]\nN[A=y] -> 'c' [.5] | 'd' [.05]": "line 3: the prob",
+    "1 ROOT V\n0.6 V hoot\n0.04 V fly": "line 2: the probabilities of V sum to 0.64",
+    "N -> 'owls'\nV -> 'see' N\nTop -> N V": "line 3: Top looks like the start symbol",
+    "N -> 'owls' | 'news' 'that' S\nS -> N 'hoot'": "line 2: S looks like the start symbol",
+    "1 ROOT owls V\n2 V hoot\n3 V fly": "line 1: the weights look like line numbers",
+    "1 ROOT owls V\n1 V hoot | fly": "line 2: | looks like a bar",
+}
+
+
+@pytest.mark.parametrize("text", SLIPS)
+def test_a_slip_is_refused_with_its_line_and_check_reports_it(cli, saved, text):
+    path = saved(text, "slip.pcfg")
+    code, _, error = cli("grammar", "next", path, "")
+    assert (code, f"slip.pcfg, {SLIPS[text]}" in error, error.count("\n")) == (2, True, 1)
+    code, printed, _ = cli("grammar", "check", path, "--json")
+    assert (code, SLIPS[text] in json.loads(printed)["slips"][0]) == (0, True)
+
+
+def test_check_reports_on_a_grammar_without_a_sentence(cli, saved):
+    report = json.loads(cli("grammar", "check", saved("S -> 'a' Typo"), "--json")[1])
+    assert (report["termination"], report["undefined"]) == (0, ["Typo"])
+
+
+def test_slips_are_refused_in_any_form():
+    with pytest.raises(InputError, match="Typo is undefined"):
+        Grammar(nltk.CFG.fromstring("S -> 'a' | Typo"))
+    with pytest.raises(InputError, match="'List' can never finish"):
+        Grammar("S -> 'a' | List \n List -> 'b' List")
+
+
+@pytest.mark.parametrize(
+    ("text", "share"),
+    [
+        ("S -> 'a' [0.33] | 'b' [0.33] | 'c' [0.33]", 1 / 3),
+        ("S -> 'a' [1] | 'b' [0.25]", 0.8),
+        ("S -> 'a' [1.5] | 'b' [0.5]", 0.75),
+        ("%weights\nS -> 'a' [0.3] | 'b' [0.1]", 0.75),
+        ("3 ROOT V\n0.3 V a\n0.1 V b", 0.75),
+        ("%start N\nS -> N N\nN -> 'a'", 1),
+        ("S -> N\nN[A=x] -> 'a' [0.6]\nN[A=y] -> 'b' [0.4]", 0.6),
+        ("S -> N[A=x]\nN[A=?v] -> 'a' [0.6]\nN[A=x] -> 'b' [0.4]\nN[A=y] -> 'c' [0.4]", 0.6),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:grammar. unreachable")
+def test_what_is_no_slip_is_read_and_written(text, share):
+    assert Grammar(text).next_words("")["a"] == pytest.approx(share)
+    assert Grammar(str(Grammar(text))) == Grammar(text)
+
+
+def test_a_slip_in_a_saved_language_is_refused(tmp_path):
+    split(Grammar("S -> N 'see' \n N -> 'a' [0.7] | 'b' [0.3]"), "N: a").save(tmp_path)
+    assert esnlab.Language.read(tmp_path).training.next_words("")["b"] == 1
+    path = tmp_path / "true.pcfg"
+    path.write_text(path.read_text().replace("0.3", "0.03"))
+    with pytest.raises(InputError, match="sum to 0.73"):
+        esnlab.Language.read(tmp_path)
+
+
+class Plain:
+    def predict(self, sentences):
+        raise AssertionError
+
+
+CALLS = [
+    (lambda: Grammar("S -> 'a' 'b'").allows("a b"), "expected a list of sentences"),
+    (lambda: Corpus(TEXT).with_vocabulary("owls"), "expected a list of words"),
+    (lambda: KneserNey().fit({"sentence": TEXT}), "expected a list of sentences"),
+    (lambda: train("kn", {"sentence": TEXT}), "expected a list of sentences"),
+    (lambda: train("kn", [{"sentence": "a b"}]), "a sentence is a string or a list of words"),
+    (lambda: train("kn", ["missing.txt"]), "give files as Path objects"),
+    (lambda: score(train("kn", TEXT), [("owls hoot", "owls hoots")]), "give pairs .* DataFrame"),
+    (lambda: train(ESN(10), TEXT, units=20), "units is for a model that is given by name"),
+    (lambda: setattr(ESN(), "leak", 7), "leak must be"),
+    (lambda: ESN(ridge=1e50), "ridge must be"),
+    (lambda: LeastSquares(ridge=-1), "ridge must be"),
+    (lambda: cosine(np.ones((2, 3)), np.ones((4, 3))), "can't compare predictions"),
+    (lambda: plot_scores(pd.DataFrame({"score": [1]})), "expected the result of compare"),
+    (lambda: sweep(Grammar("S -> 'a'"), ["esn"], {"units": [5]}), "is no language; split"),
+    (lambda: sweep("elman1991", {"own": Plain()}, {"units": [5]}), "a dataclass's fields"),
+]
+
+
+@pytest.mark.parametrize(("call", "message"), CALLS, ids=[message for _, message in CALLS])
+def test_a_slip_in_python_is_named(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_a_changed_setting_needs_a_new_fit():
+    model = ESN(10).fit(TEXT)
+    model.leak = 1.0  # As it was.
+    assert model.next_words("elks see").idxmax() == "owls"
+    model.leak = 0.5
+    with pytest.raises(InputError, match="not trained as it is set"):
+        model.predict(TEXT)
+    assert model.fit(TEXT).predict(TEXT).equals(ESN(10, leak=0.5).fit(TEXT).predict(TEXT))
+
+
+def test_the_largest_ridge_leaves_the_words_frequencies():
+    assert ESN(10, ridge=9e19).fit(TEXT).next_words("owls")["see"] == pytest.approx(2 / 10)
+
+
+def test_gain_takes_lists():
+    assert list(gain([1, 0.25], [0.5, 0.5])) == [1, -0.5]
+
+
+def test_a_wide_table_and_a_long_recursion_are_answered():
+    wide = pd.DataFrame([["owls hoot", *range(1500)]], columns=["sentence", *map(str, range(1500))])
+    assert score(train("kn", TEXT), wide)["tokens"].shape == (2, 1501 + 6)
+    assert Grammar("S -> 'a' S | 'a'").next_words("a " * 300)["a"] == pytest.approx(0.5)
+
+
+def test_a_vast_recursion_is_refused():
+    rules = (f"C{n} -> 'a' C{(n + 1) % 6000} | 'b'" for n in range(6000))
+    with pytest.raises(InputError, match="too many categories in one recursion"):
+        Grammar("\n".join(rules))
+
+
+@pytest.fixture
+def results():
+    return [compare(None, TEXT, ["elks hoot", "see"], ["uniform"], repetitions=n) for n in (1, 2)]
+
+
+@pytest.mark.parametrize("stop_at", ["scores.csv", "summary.csv", "settings.json"])
+def test_a_stop_among_the_last_renames_leaves_no_mixture(results, tmp_path, monkeypatch, stop_at):
+    def stopping(draft, target, rename=Path.replace):
+        if draft.parent != tmp_path and target == tmp_path / stop_at:
+            raise KeyboardInterrupt
+        return rename(draft, target)
+
+    results[0].save(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", stopping)
+        results[1].save(tmp_path)
+    with pytest.raises(InputError, match="stopped while it saved"):
+        Result.load(tmp_path)
+    results[1].save(tmp_path)
+    assert Result.load(tmp_path).settings["repetitions"] == 2
+
+
+def test_a_drive_without_locks_is_written_to(results, tmp_path, monkeypatch):
+    def no_locks(*_, **__):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(filelock.FileLock, "acquire", no_locks)
+    results[0].save(tmp_path)
+    assert len(Result.load(tmp_path).scores) == len(results[0].scores)
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_figure_has_no_boxes_and_its_svg_has_text(tmp_path):
+    result = compare(None, ["狗 कुत्ता owls", "owls 狗"], ["owls कुत्ता 狗"], ["uniform"])
+    result.save(tmp_path, figure=plot_scores(result))
+    assert ">owls</text>" in (tmp_path / "figure1.svg").read_text(encoding="utf-8")
+
+
+def test_the_parts_and_the_version_are_there_at_once():
+    code = "import esnlab as e; e.reservoir.step, e.papers.frank2006, e.files, e.presentation.draw"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    printed = subprocess.check_output([sys.executable, "-m", "esnlab", "--version"], text=True)
+    assert printed.split() == ["esnlab", esnlab.__version__]
+    assert "grammar" not in esnlab.__all__
