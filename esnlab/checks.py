@@ -10,6 +10,7 @@ LIMITS = {
     "bytes in a grammar file": 10_000_000,
     "bytes in a sentence file": 500_000_000,
     "characters in a line": 10_000_000,
+    "cells in a sheet": 5_000_000,
     "rules": 100_000,
     "symbols in all rules": 500_000,
     "categories in unary cycles": 2_000,

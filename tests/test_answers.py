@@ -25,6 +25,7 @@ from esnlab import (
     load_model,
     save_model,
     score,
+    split,
     sweep,
     train,
 )
@@ -243,9 +244,47 @@ def test_small_probabilities_are_not_rescaled():
     assert result.summary(metric="kl")["score"][0] == pytest.approx(math.log2(10_000))
 
 
-def test_a_sweep_does_not_rank_models_on_unlike_words():
-    with pytest.raises(InputError, match="'own' has no forecast of first words or of"):
-        sweep(Task.read(None, TEXT, TEXT), {"own": Lengths(), "kn": "kn"}, {"order": [2]})
+@pytest.mark.parametrize(
+    "own", [Lengths(), train("uniform", TEXT, min_count=3)], ids=["scorer", "trained"]
+)
+def test_a_sweep_does_not_rank_models_on_unlike_words(own):
+    with pytest.raises(InputError, match="'own' does not answer for every word"):
+        sweep(Task.read(None, TEXT, TEXT), {"own": own, "kn": "kn"}, {"order": [2]})
+
+
+def test_a_sweep_keeps_a_training_and_pools_the_words_of_its_tests():
+    task = Task.read(None, TEXT, {"short": ["owls hoot"], "long": TEXT})
+    with pytest.raises(InputError, match="'own' is trained, so its order can't vary"):
+        sweep(task, {"own": train("kn", TEXT)}, {"order": [3]})
+    expected = train("kn", TEXT).surprisal(["owls hoot", *TEXT]).mean()
+    assert sweep(task, ["kn"], {"order": [3]})["score"][0] == pytest.approx(expected)
+
+
+def test_a_repeated_sentence_is_no_new_evidence():
+    once, often = (
+        compare(
+            None, TEXT, ["the fox hoots", "owls hoot", "a owl barks"] * n, ["uniform"]
+        ).summary()
+        for n in (1, 40)
+    )
+    assert list(often.loc[0, ["low", "high"]]) == pytest.approx(list(once.loc[0, ["low", "high"]]))
+
+
+def test_the_table_of_new_words_allows_for_its_sentences_too():
+    language = split(ELMAN, "N[ROLE=subj]: boy boys")
+    result = compare(language=language, test=language.test[:4], models=["esn+"], words=True)
+    row = result.at_new_words().summary(by="point").iloc[0]
+    new = np.tile(Task.read(language=language, test=language.test[:4]).tests["test"].new_words, 10)
+    means = result.details["words"][new].pivot_table("cosine", ["repetition", "item"], "model")
+    leads = (means["esn+"] - means["markov"]).unstack().to_numpy()
+    size = result.details["words"][new].groupby("item").size().to_numpy()
+    expected = crossed(leads @ size / size.sum(), leads.mean(axis=0), size)
+    assert list(row[["lead", "low", "high"]]) == pytest.approx(expected)
+
+
+def test_a_model_from_train_is_scored_against_its_grammar():
+    truth = Grammar("S -> N 'see' N \n N -> 'a' | 'b'")
+    assert evaluate(train("kn", truth), ["a see b"], truth=truth)["cosine"].min() > 0.99
 
 
 def contradictions(quick, report):

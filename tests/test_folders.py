@@ -1,14 +1,30 @@
 """One command at a time writes to a folder, and none leaves a trace of its drafts."""
 
+import json
 import subprocess
 import sys
+from contextlib import suppress
 
+import numpy as np
 import pytest
+
+from esnlab import (
+    InputError,
+    Result,
+    Task,
+    compare,
+    load_model,
+    plot_scores,
+    save_model,
+    split,
+    sweep,
+    train,
+)
 
 SPLIT = ["split", "elman1991", "--depth", "RC=1", "--out"]
 WRITER = """
 import pathlib, sys, time
-from esnlab.experiments.folders import result_folder
+from esnlab.base.folders import result_folder
 
 with result_folder(pathlib.Path(sys.argv[1]), "split", ["test.txt"], {}) as drafts:
     (drafts / "test.txt").write_text("half")
@@ -45,3 +61,101 @@ def test_the_next_command_clears_what_a_kill_has_left(cli, writer, tmp_path):
 def test_bad_input_leaves_no_folder(cli, tmp_path):
     assert cli("split", "elman1991", "--depth", "XY=1", "--out", tmp_path / "a/b")[0] == 2
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def folder(tmp_path):
+    result = compare(None, ["a b", "b a"], ["a a", "b b"], ["uniform"], repetitions=2)
+    result.save(tmp_path / "out", figure=plot_scores(result))
+    return tmp_path / "out"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_an_edited_file_is_never_replaced(folder):
+    result = Result.load(folder)
+    (folder / "summary.csv").write_text("my notes")
+    before = contents(folder)
+    with pytest.raises(InputError, match="'summary.csv', .* was edited since"):
+        result.save(folder)
+    assert contents(folder) == before
+
+
+def test_a_result_saved_again_keeps_its_figures(folder):
+    before = contents(folder)
+    Result.load(folder).save(folder)
+    assert contents(folder).keys() == before.keys()
+    assert set(json.loads((folder / "settings.json").read_text())["files"]) >= {"figure1.png"}
+
+
+def test_other_line_ends_are_no_edit(folder):
+    for path in folder.glob("*.csv"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    Result.load(folder).save(folder)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_table_of_the_run_before_goes_with_a_word_unless_it_is_edited(cli, saved, edited):
+    out = saved("boys see girls").with_name("out")
+    cli("score", "frank2008", out.with_name("s.txt"), "--out", out)
+    if edited:
+        (out / "tokens.csv").write_text("mine")
+    pairs = saved("sentence_good,sentence_bad\nboys see girls,see", "p.csv")
+    code, _, notes = cli("score", "frank2008", pairs, "--out", out)
+    assert (code == 0, (out / "tokens.csv").exists()) == (not edited, edited)
+    assert "'tokens.csv'" in notes
+
+
+@pytest.mark.parametrize("hashes", [True, False])
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("scores.csv", lambda lines: lines[:-3]),
+        ("scores.csv", lambda lines: [line.replace(",", ";") for line in lines]),
+        ("points.csv", lambda lines: lines[:2]),
+    ],
+)
+def test_a_damaged_table_gets_one_message(folder, name, damage, hashes):
+    (folder / name).write_text("\n".join(damage((folder / name).read_text().splitlines())))
+    if not hashes:  # As in the folders of earlier releases.
+        settings = json.loads((folder / "settings.json").read_text())
+        (folder / "settings.json").write_text(json.dumps(settings | {"hashes": {}}))
+    with pytest.raises(InputError, match=f"'{name}' is damaged or edited"):
+        Result.load(folder)
+
+
+def test_a_split_replaces_a_split_and_no_language_written_by_hand(tmp_path):
+    for depth in (1, 2):
+        split("elman1991", depth={"RC": depth}).save(tmp_path / "ours")
+    (tmp_path / "true.pcfg").write_text("S -> 'mine'")
+    with pytest.raises(InputError, match="'true.pcfg', which this split did not write"):
+        split("elman1991", depth={"RC": 1}).save(tmp_path)
+
+
+def test_a_model_replaces_a_model_and_no_other_archive(tmp_path):
+    np.savez(tmp_path / "data.npz", mine=[1])
+    with pytest.raises(InputError, match="is no saved model"):
+        save_model(train("kn", ["a b"]), tmp_path / "data.npz")
+    for text in ("a b", "c d"):
+        save_model(train("kn", [text]), tmp_path / "model.npz")
+    assert "c" in load_model(tmp_path / "model.npz").vocabulary
+
+
+def test_any_damaged_byte_of_a_model_gets_one_message_or_does_no_harm(tmp_path):
+    path, model = tmp_path / "model.npz", train("kn", ["a b c", "c a"])
+    save_model(model, path)
+    whole = path.read_bytes()
+    for place in range(0, len(whole), 7):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        with suppress(InputError):
+            assert load_model(path).next_words("a").equals(model.next_words("a"))
+
+
+def test_an_edited_table_of_a_sweep_stays(tmp_path):
+    task = Task.read(None, ["a b"], ["b a"])
+    sweep(task, ["kn"], {"order": [2]}, tmp_path)
+    (tmp_path / "sweep.csv").write_text("mine")
+    assert len(sweep(task, ["kn"], {"order": [2]}, tmp_path)) == 5
+    assert (tmp_path / "sweep.csv").read_text() == "mine"

@@ -99,7 +99,7 @@ def test_writing_and_reading_gives_the_same_grammar(tmp_path, text):
         ("%start T\nS -> 'a'", "undefined: 'T'"),
         ("S -> " + " | ".join(["'a'"] * 100_001), "too many rules"),
         ("S -> " + " | ".join(f"'w{n}'" for n in range(10_000)), "too many words in a dense voc"),
-        ("S -> 'a'\n\x01", "line 2: this is not a plain text file"),
+        ("S -> 'a'\n\x01", "line 2: expected a rule"),
     ],
     ids=lambda value: value[:20],
 )

@@ -38,7 +38,7 @@ def test_prose_keeps_every_word(saved, text, expected):
 
 
 def test_a_colon_in_one_line_of_a_test_makes_no_type(saved):
-    corpus, types = read_test(saved("The owl left.\nNote: it was late.\nWe slept."), set())
+    corpus, types, _ = read_test(saved("The owl left.\nNote: it was late.\nWe slept."), set())
     assert (list(corpus)[1], types) == (("note", "it", "was", "late"), ["all"] * 3)
 
 
@@ -66,14 +66,34 @@ def test_no_letter_or_digit_is_dropped_in_silence(saved, prose, as_test):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("*INV:\twhat is it?\n[laughs]\n*CHI:\ta red ball.", "are read as words"),
-        ("The owl left . The fox came .\nIt rained . Nobody slept .", "each line is read as one"),
-        ("The owl sat on the barn and\nlooked at the moon.\nIt was cold.", "each line is read as"),
+        ("*INV:\twhat is it?\n[laughs]\n*CHI:\ta red ball.", "may be a label or words"),
+        ("She said: owls hoot.\nShe said: elks run.", "may be a label or words"),
+        ("1 owls hoot\n2 elks run", "the numbers that start the lines may be words"),
+        ("1. owls hoot\n2. elks run\nfoxes bark", "the numbers that start the lines may be words"),
+        ("The owl sat on the barn and\nlooked at the moon.\nIt was cold.", "break inside"),
     ],
 )
-def test_what_may_be_meant_otherwise_gets_a_warning(saved, text, message):
-    with pytest.warns(UserWarning, match=message):
-        assert len(lines(saved(text))) == len(text.splitlines())
+def test_what_may_be_meant_otherwise_is_refused_until_it_is_stated(saved, text, message):
+    with pytest.raises(InputError, match=f"{message}.* --column V1"):
+        lines(saved(text))
+    task = Task.read(train=saved(text), test=["owls"], column="V1")
+    assert len(task.training) == len(text.splitlines())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dr. Owl left. 'Stop!' said the fox.\nIt rained? Nobody slept.",
+        "dr owl left . stop said the fox .\nit rained ? nobody slept .",
+    ],
+)
+def test_paragraphs_are_split_into_sentences(saved, text):
+    assert lines(saved(text)) == ["dr owl left", "stop said the fox", "it rained", "nobody slept"]
+
+
+def test_words_need_spaces(saved):
+    with pytest.raises(InputError, match="words need spaces between them"):
+        lines(saved("猫睡觉。\n狗叫了。"))
 
 
 def test_bracketed_trees_are_named(saved):
@@ -107,7 +127,7 @@ def test_a_table_of_stimuli(tmp_path, layout, suffix):
         table.to_json(path, orient="records", indent=2)
     else:
         (table.to_csv if suffix == ".csv" else table.to_excel)(path, index=False)
-    corpus, types = read_test(path, set())
+    corpus, types, _ = read_test(path, set())
     assert list(zip(types, map(" ".join, corpus))) == STIMULI
 
 
@@ -115,7 +135,7 @@ def test_a_workbook_names_the_sheet_that_it_reads(tmp_path):
     with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
         pd.DataFrame({"about": ["my study"]}).to_excel(book, sheet_name="Notes", index=False)
         pd.DataFrame({"sentence": ["owls hoot", 1984]}).to_excel(book, sheet_name="Items")
-    with pytest.warns(UserWarning, match="only 'Items' is read"):
+    with pytest.warns(UserWarning, match="only 'Items' has known titles"):
         assert lines(tmp_path / "s.xlsx") == ["owls hoot", "1984"]
 
 
@@ -143,13 +163,13 @@ def test_pairs_may_be_a_json_list(saved):
     ]
 
 
-@pytest.mark.filterwarnings("ignore:1 of the 1 sentences")
 def test_pairs_are_spelled_as_a_test_is():
     task = Task.read(train=["die Buße wirkt", "die Busse fahren"], test=["Die Buße wirkt"])
     table = pd.DataFrame({"sentence_good": ["Die Buße wirkt"], "sentence_bad": ["Die Busse wirkt"]})
     model = KneserNey().fit(task.sample(0))
     expected = [model.surprisal([f"die {word} wirkt"]).sum() for word in ("buße", "busse")]
-    found = compare(task, models=["kn"], pairs=table, repetitions=1).details["pairs"]
+    with pytest.warns(UserWarning, match="also occur in training"):
+        found = compare(task, models=["kn"], pairs=table, repetitions=1).details["pairs"]
     assert list(found.loc[0, ["good", "bad"]]) == pytest.approx(expected)
 
 
@@ -158,7 +178,7 @@ def test_words_in_cells_follow_their_numbers(saved):
 
 
 def test_a_word_in_a_row_with_merged_cells_or_a_slip(saved):
-    text = "item,condition,position,word\n1,a,1,owls\n,,2,hoot\n2,a,1,cats\n2,A,2,purr\n"
+    text = "item,condition,position,word\n1,a,1,owls\n,,2,hoot\n2,a,1,cats\n,,2,purr\n"
     assert lines(saved(text, "s.csv")) == ["owls hoot", "cats purr"]
-    with pytest.warns(UserWarning, match="a sentence has one row: line 4 and 1 more"):
-        lines(saved(text.replace("2,A", "3,a"), "s.csv"))
+    with pytest.raises(InputError, match="line 5: position 2 follows 1"):
+        lines(saved(text.replace(",,2,purr", "3,b,2,purr"), "s.csv"))

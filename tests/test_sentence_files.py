@@ -11,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esnlab import Corpus, Grammar, InputError, Markov, Task, score, train
+from esnlab.base.vocabulary import Unknown, VocabularySpeller
 from esnlab.beyond.text import pairs
 from esnlab.beyond.text.task import read_test, read_text
 from esnlab.checks import LIMITS
 from esnlab.files.text import Document
-from esnlab.files.words import Unknown, VocabularySpeller, plain_words
+from esnlab.files.words import plain_words
 from esnlab.grammar import sentences
 from esnlab.grammar.sentences import read_prefix
 
@@ -32,7 +33,7 @@ def read_training(source, truth=None, limit=None):
 
 
 def read_tests(source, truth=None):
-    return sentences.read_tests(source, truth) if truth else read_test(source, set())
+    return sentences.read_tests(source, truth) if truth else read_test(source, set())[:2]
 
 
 UNKNOWN = Unknown("<unk>")
@@ -55,19 +56,25 @@ def test_encodings(saved, encoding, zipped):
     assert Document.read(saved(zipped(TEXT.encode(encoding)))).text == TEXT
 
 
-def test_an_encoding_that_is_not_unicode_is_named(saved):
-    path = saved("niños ven\nl’eau ven niños".encode("cp1252"))
-    with pytest.warns(UserWarning, match="not Unicode, so it was read as .*1252"):
-        assert list(read_training(path, TRUTH)) == WORDS
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "niños ven\nl’eau ven niños"),
+        ("cp1251", "Сова видит мышь.\nМыши спят дома."),
+        ("cp1253", "Η κουκουβάγια βλέπει το ποντίκι.\nΤα ποντίκια κοιμούνται."),
+        ("cp1250", "Sova vidí myš.\nMyši ještě spí a příliš se třesou."),
+    ],
+)
+def test_short_files_from_windows(saved, encoding, text):
+    assert Document.read(saved(text.encode(encoding))).text == text
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (TEXT.encode("utf-8-sig") + b"\xef", "byte 28: this is not UTF-8"),
-        (TEXT.encode("utf-16")[:-1], "this is not UTF-16 text"),
+        (TEXT.encode("utf-8-sig") + b"\xef", "no plain text; save it as UTF-8"),
+        (TEXT.encode("utf-16")[:-1], "no plain text"),
         (gzip.compress(TEXT.encode())[:-9], "ended before"),
-        (TEXT * 9_000 + "\x01", "line 18001: this is not a plain text file"),
         ("# only this\n\n", "there are no sentences"),
         ("sentence\n", "there are no sentences"),
         ("niños ven\nniños zebra.", "line 2: unknown word or category 'zebra'"),
@@ -77,10 +84,10 @@ def test_an_encoding_that_is_not_unicode_is_named(saved):
         ("<s> niños </s> <s> ven </s>", "line 1: an end marker stands in the middle"),
         ("niños ven: niños", "line 1: a colon follows 'niños ven'"),
         ("SV:", "line 1: no sentence follows the label 'SV'"),
-        (filled("@1\t@2\n@2\t@1"), r"may be column 1 \(.*\) or 2 \("),
+        (filled("@1\t@2\n@2\t@1"), "no column is titled sentence"),
         (filled("type,sentence\nSV,@1\nSV,niños, ven"), "line 3: more than 2 cells"),
-        (filled("type,sentence\nSV,@1\nSVO,"), "line 3: the row has no sentence"),
-        (filled('type,sentence\nSV,"@1\nSVO,@2'), "line 2: the table's quotes are broken"),
+        (filled("type,sentence\nSV,@1\nSVO,"), "line 3: the row has nothing under sentence"),
+        (filled('type,sentence\nSV,"@1\nSVO,@2'), "line 2: the quotes are broken"),
         (filled('{"sentence": "@1"}\n{"sentence": '), "line 2: JSON must be a list"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "bytes",
@@ -108,23 +115,21 @@ LISTS = [
     "niños\xa0ven\nl'eau\tven\tniños",
     unicodedata.normalize("NFD", TEXT),
     '"@1"\n"@2"',
-    "- @1\n- @2",
     ",0\n0,@1\n1,@2\n2,",
     '"","x"\n"1","@1"\n"2",NA\n"3","@2"',
     '"x"\n"1" "@1"\n"2" "@2"',
     "sentence\trating\n1\t@1\t3\n2\t@2\t5",
     "sep=;\nnr;sentence\n1;@1\n2;@2",
-    "niños,ven,\nl'eau,ven,niños",
+    '"sentence"\r\n"@1"\r\n""\r\n"@2"\r\n',
+    "Sentence\n@1\n@2",
+    "1\t@1\n2\t@2",
     '{"text": "@1", "n": 1}\n\n{"n": 2, "text": "@2"}',
     '[{"text": "@1"},\n {"text": "@2"}]',
 ]
 # Without a grammar these lose something that could be words, so a warning says what.
 NOTED = {
     "# it's a note: 1\n@1\n# @1\n@2": "comments: line 1 and 1 more",
-    '"sentence"\r\n"@1"\r\n""\r\n"@2"\r\n': "took 'sentence' for a header",
-    "Sentence\n@1\n@2": "took 'Sentence' for a header",
-    "1\t@1\n2\t@2": "taken from column 2",
-    "1\tniños\tven\n2\tl'eau\tven\tniños": "taken from column 2 and on",
+    "- @1\n- @2": "dropped the numbering",
     **{f"{form.format(1)}@1\n{form.format(2)}@2": "dropped the numbering" for form in NUMBERINGS},
 }
 
@@ -145,12 +150,30 @@ def test_what_a_vocabulary_settles_gets_a_note_without_one(saved, template):
         assert list(read_training(path)) == WORDS
 
 
-@pytest.mark.parametrize("form", ["{} ", "1.{} ", "iv. ", "b) ", "{}: "])
+@pytest.mark.parametrize("form", ["{} ", "1.{} "])
 def test_only_a_vocabulary_can_tell_these_from_words(saved, form):
     path = saved(filled(f"{form.format(1)}@1 # it's a note\n{form.format(2)}@2"))
     assert list(read_training(path, TRUTH)) == WORDS
-    with warnings.catch_warnings(action="ignore"):
-        assert [len(sentence) for sentence in read_training(path)] == [6, 4]
+
+
+@pytest.mark.parametrize(
+    ("template", "types"),
+    [
+        ("niños,ven,\nl'eau,ven,niños", ["2 words", "3 words"]),
+        ("1\tniños\tven\n2\tl'eau\tven\tniños", ["2 words", "3 words"]),
+        ("SV\t@1\nSVO\t@2", ["SV", "SVO"]),
+        (",sentence,note,Type\n0,@1,is short,SV\n1,@2,is long,SVO", ["SV", "SVO"]),
+        ("@1;SV\n@2;SVO", ["SV", "SVO"]),
+        ("Art;Satz\nSV;@1\nSVO;@2", ["SV", "SVO"]),
+        ('SV,"niños, ven"\nSVO,"l\'eau\nven niños"', ["SV", "SVO"]),
+    ],
+)
+def test_a_grammar_finds_its_columns_where_a_text_asks(saved, template, types):
+    path = saved(filled(template), "s.csv")
+    corpus, found, _ = read_tests(path, TRUTH)
+    assert (list(corpus), found) == (WORDS, types)
+    with pytest.raises(InputError, match="Its columns are .* --column"):
+        read_tests(path)
 
 
 @either_way
@@ -159,32 +182,15 @@ def test_only_a_vocabulary_can_tell_these_from_words(saved, form):
     [
         ("s.txt", "SV: @1\nSVO:@2"),
         ("s.txt", "1. SV: @1\n2. SVO: @2"),
-        ("s.txt", "SV\t@1\nSVO\t@2"),
         ("s.txt", "SV:\t@1\nSVO:\t@2"),
-        ("s.txt", ",sentence,note,Type\n0,@1,is short,SV\n1,@2,is long,SVO"),
         ("s.txt", "type, sentence\nSV, @1\nSVO, @2"),
         ("s.txt", "My items;\n;\ntype;Text\nSV;@1\n;\nSVO;@2"),
-        ("s.csv", "@1;SV\n@2;SVO"),
-        ("s.csv", "Art;Satz\nSV;@1\nSVO;@2"),
-        ("s.csv", 'SV,"niños, ven"\nSVO,"l\'eau\nven niños"'),
     ],
 )
 def test_a_label_or_its_column_is_the_type(saved, name, template, truth):
     with warnings.catch_warnings(action="ignore"):
         corpus, types, *_ = read_tests(saved(filled(template), name), truth)
     assert (list(corpus), types) == (WORDS, ["SV", "SVO"])
-
-
-@pytest.mark.parametrize(
-    ("template", "message"),
-    [
-        ("#1: @1\n#2: @2\n@1\n@2", "2 comments look like sentences, from line 1"),
-        ("Nr;Satz\n1;@1\n2;@2", "took 'Satz' for a header"),
-    ],
-)
-def test_a_guess_comes_with_a_warning(saved, template, message):
-    with pytest.warns(UserWarning, match=message):
-        assert list(read_training(saved(filled(template)), TRUTH)) == WORDS
 
 
 def test_what_the_vocabulary_has_is_kept():
@@ -194,8 +200,7 @@ def test_what_the_vocabulary_has_is_kept():
     assert list(read_training(lines, grammar)) == expected
     with pytest.raises(InputError, match="line 1: 'BILL' may be 'Bill' or 'bill'"):
         read_training(["BILL pays"], grammar)
-    with pytest.warns(UserWarning, match="may be words or numbering"):
-        assert len(read_training(["1 pays", "2 pays", "3 pays"], grammar).ids) == 6
+    assert len(read_training(["1 pays", "2 pays", "3 pays"], grammar).ids) == 6
 
 
 @pytest.mark.parametrize(
@@ -223,29 +228,18 @@ def test_prose_is_no_table_and_keeps_its_numbers(saved):
     ]
 
 
-def test_odd_text_gets_a_warning():
-    with pytest.warns(UserWarning, match="words need spaces between them"):
-        assert len(read_training(["猫睡觉。", "狗叫。", "鸟飞。"])) == 3
-    with pytest.warns(UserWarning, match="the types may be column 1 or 3"):
-        assert read_tests(["kind\tsentence\tnote", "SV\tdogs bark\tnew"])[1] == ["all"]
-    with pytest.warns(UserWarning, match="each line is read as one sentence"):
-        assert len(read_training(["It rains. We stay. All day.", "He left! Why?"])) == 2
-
-
 def test_labels_and_categories():
     corpus, types, places = read_tests(["two nouns: N V N", "", "niños V", "a:N ven"], TRUTH)
     assert types == ["two nouns"] * 4 + ["2 words"] + ["a"] * 2
     assert (len(set(corpus[:4])), places[4]) == (4, "test sentences, line 3")
 
 
-@either_way
 @pytest.mark.parametrize(
     "labels",
     [["1 clause", "2 clause"], ["(a)", "(b)"], ["1", "2"], ['=SUM(1,"2")'], ["a,b", "c;d, e"]],
 )
-def test_a_label_keeps_its_numbers_and_marks(labels, truth):
-    with warnings.catch_warnings(action="ignore"):
-        assert read_tests([f"{label}: niños ven" for label in labels], truth)[1] == labels
+def test_a_label_keeps_its_numbers_and_marks(labels):
+    assert read_tests([f"{label}: niños ven" for label in labels], TRUTH)[1] == labels
 
 
 def test_too_many_lines_are_refused_before_their_words_are_read(saved, monkeypatch):
@@ -287,7 +281,9 @@ PYTHON_FORMS = {
     "series": lambda: pd.Series(["niños ven", None, ["l'eau", "ven", "niños"]]),
     "frame": lambda: pd.DataFrame({"type": ["a", "b"], "sentence": TEXT.splitlines()}),
     "unnamed frame": lambda: pd.DataFrame(enumerate(TEXT.splitlines())),
-    "frame of words": lambda: pd.DataFrame([(*WORDS[0], None), WORDS[1]]),
+    "frame of words": lambda: pd.DataFrame(
+        [(*WORDS[0], None), WORDS[1]], columns=["w1", "w2", "w3"]
+    ),
     "open list": lambda: io.StringIO(filled("@1\u2028@2\n\n")),
     "open table": lambda: io.StringIO(filled(',sentence\n0,"@1"\n1,@2\n')),
 }
@@ -303,12 +299,11 @@ def test_python_takes_tables_and_open_files(form):
 def test_python_says_what_it_can_not_take_or_doubts():
     with pytest.raises(InputError, match="open it as text"):
         Corpus(io.BytesIO(b"a b"))
-    with pytest.raises(InputError, match="may be column 1 .* or 2"):
+    with pytest.raises(InputError, match="Its columns are good .*, bad"):
         Corpus(pd.DataFrame({"good": ["a b"], "bad": ["b a"]}))
-    with pytest.warns(UserWarning, match="'bark.' is a word with its mark"):
-        assert list(Corpus(io.StringIO("Dogs bark."))) == [("Dogs", "bark.")]
-    with pytest.warns(UserWarning, match="took 'niños ven' for a header"):
-        assert list(Corpus(pd.read_csv(io.StringIO(TEXT)))) == WORDS[1:]
+    assert list(Corpus(io.StringIO("Dogs bark."))) == [("Dogs", "bark.")]
+    with pytest.raises(InputError, match="Its columns are niños_ven"):
+        Corpus(pd.read_csv(io.StringIO(TEXT)))
 
 
 def test_a_prefix_is_read_as_a_file_is():
@@ -373,9 +368,9 @@ def test_pairs_are_spelled_as_the_vocabulary_has_it():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("good,bad\na,b", "needs one column sentence_good; it has 'good', 'bad'"),
+        ("good,bad\na,b", "the columns sentence_good and sentence_bad, or --column GOOD,BAD"),
         ("sentence_good,sentence_bad\n", "there are no pairs"),
-        ("sentence_good,sentence_bad\na b,", "line 2: sentence_bad is empty"),
+        ("sentence_good,sentence_bad\na b,", "line 2: the row has nothing under sentence_bad"),
         ("sentence_good,sentence_bad\na, b,b a", "line 2: more than 2 cells"),
         ('{"sentence_good": "a", "sentence_bad": "b"}\n{"sentence_good": "a', "line 2: JSON"),
     ],

@@ -38,6 +38,11 @@ SLIPS = {
     "S -> NP\nNP -> 'owls'\nNp -> 'elks'": "line 3: no rule uses Np; is it NP?",
     "1 ROOT NP hoot\n1 Np owls": "line 1: NP is undefined; is it Np?",
     "S -> 'owls' V\nV -> 'hoot' [0.6] | 'fly' [0.04]": "line 2: the probabilities of V sum to 0.64",
+    "S -> 'a' [0.7] | 'b' [0.03] | 'c' [0]": "line 1: the probabilities of S sum to 0.73",
+    "S -> N[A=?a] V[A=?a]\nN[A=x] -> 'n'\nV[a=y] -> 'v'": "line 3: a differs from A in capitals",
+    "S -> N[A=?a] N[A=?A]\nN[A=x] -> 'n'": "line 1: ?A differs from ?a",
+    "np -> 'a' | 'that' s\ns -> np 'b'": "line 2: s looks like the start symbol",
+    "1 ROOT the Nuon\n1 Noun owl": "line 1: Nuon is undefined; is it Noun?",
     "S -> 'a' [1.0] | 'b' [0.2]": "line 1: the probabilities of S sum to 1.2",
     "S -> 'a' V [3] | V [1]\nV -> 'b' [1/4]": "line 2: the probabilities of V sum to 0.25",
     "S -> N\nN[A=x] -> 'a' [.5] | 'b' [.5]\nN[A=y] -> 'c' [.5] | 'd' [.05]": "line 3: the prob",
@@ -103,6 +108,11 @@ class Plain:
         raise AssertionError
 
 
+class Paired:
+    def surprisal(self, sentences):
+        return [[(word, 1.0) for word in words] for words in sentences]
+
+
 CALLS = [
     (lambda: Grammar("S -> 'a' 'b'").allows("a b"), "expected a list of sentences"),
     (lambda: Corpus(TEXT).with_vocabulary("owls"), "expected a list of words"),
@@ -114,6 +124,14 @@ CALLS = [
     (lambda: train(ESN(10), TEXT, units=20), "units is for a model that is given by name"),
     (lambda: setattr(ESN(), "leak", 7), "leak must be"),
     (lambda: ESN(ridge=1e50), "ridge must be"),
+    (lambda: score(Paired(), TEXT), "Paired.surprisal must give rows of plain numbers"),
+    (
+        lambda: compare(None, TEXT, TEXT, metrics=esnlab.Metric("m", lambda p: p)),
+        "must take p, and",
+    ),
+    (lambda: sweep("elman1991", ["kn"], [("order", [2])]), "the grid is a dict"),
+    (lambda: esnlab.evaluate(None, TEXT), "takes a trained model"),
+    (lambda: compare(None, TEXT, TEXT, drop_seen="no"), "unknown drop_seen"),
     (lambda: LeastSquares(ridge=-1), "ridge must be"),
     (lambda: cosine(np.ones((2, 3)), np.ones((4, 3))), "can't compare predictions"),
     (lambda: plot_scores(pd.DataFrame({"score": [1]})), "expected the result of compare"),

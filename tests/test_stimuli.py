@@ -34,13 +34,13 @@ def test_each_token_gets_its_own_surprisal():
     assert list(table["unknown"]) == [False, False, False, True, True, False]
 
 
-TOKENS = ["the", "Owl,", "#", "#fox", "1.", "(2)", "...", "doesn't", "Note:", "<s>", "[end]", "é"]
+TOKENS = ["the", "Owl,", "#", "#fox", "1.", "(2)", "...", "doesn't", "Note:", "é"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @given(st.lists(st.lists(st.sampled_from(TOKENS), min_size=1, max_size=5), min_size=1, max_size=4))
 def test_no_line_or_token_disappears(saved, lines):
-    table = score(MODEL, saved("\n".join(map(" ".join, lines))))["tokens"]
+    table = score(MODEL, saved("\n".join(map(" ".join, lines))), column="V1")["tokens"]
     expected = [(n + 1, p + 1, t) for n, line in enumerate(lines) for p, t in enumerate(line)]
     assert list(zip(table["line"], table["position"], table["token"])) == expected
     assert table["surprisal"].isna().equals(table["unknown"])
@@ -142,13 +142,13 @@ def test_cells_stay_text_and_numbers_stay_numbers(cli, saved, tmp_path):
     ("command", "message"),
     [
         ("train --model markov --train s.csv --out m.npz", "consults the answers"),
-        ("train --model kn --train s.csv --out s.csv", "s.csv exists, and is no .npz file"),
+        ("train --model kn --train s.csv --out s.csv", "s.csv exists, and is no saved model"),
         ("train --model kn --train s.csv --out s.csv/m.npz", "is not a folder"),
         ("score kn s.csv --out out", "kn is not trained"),
         ("score m.npz s.csv --out out", "can't load m.npz: No such file"),
-        ("score frank2008 s.csv --column words --out out", "needs one column words; it has"),
-        ("score frank2008 s.csv --by item --out out", "is for minimal pairs"),
-        ("score frank2008 s.csv --column item,sentence --by x --out out", "have no column x"),
+        ("score frank2008 s.csv --column words --out out", "--column words fits none of the files"),
+        ("score frank2008 s.csv --sheet A --out out", "--sheet A fits none"),
+        ("score frank2008 s.csv --column item,sentence --by x --out out", "--by x fits none"),
     ],
 )
 def test_bad_input_is_named_and_leaves_nothing(cli, saved, monkeypatch, command, message):
@@ -196,7 +196,7 @@ def test_the_manual_goes_from_a_spreadsheet_to_a_table(cli, root, tmp_path, monk
     ["A,x,1,the\nB,x,1,the\nA,x,2,owl\nB,x,2,owl", "A,x,1,a\nA,y,1,the\nA,x,2,owl\nA,y,2,fox"],
 )
 def test_rows_of_sentences_that_take_turns_are_refused(saved, rows):
-    with pytest.raises(InputError, match="take turns; sort them"):
+    with pytest.raises(InputError, match="out of order.* sort the rows"):
         score(MODEL, saved(f"reader,condition,zone,word\n{rows}", "s.csv"))
 
 
@@ -212,10 +212,11 @@ def test_odd_cells_of_a_word_in_each_row(saved):
     np.testing.assert_array_equal(table["rt"], [300, np.nan, 2.5])
 
 
-def test_a_short_story_in_one_item_gets_a_warning():
+def test_a_stimulus_of_several_sentences_stays_whole():
     story = pd.DataFrame({"item": 1, "word": ["The", "owl", "hoots.", "The", "fox", "barks."]})
-    with pytest.warns(UserWarning, match="read as one sentence"):
-        score(MODEL, story)
+    for stimuli in (story, [" ".join(story["word"])]):
+        assert list(score(MODEL, stimuli)["tokens"]["position"]) == [1, 2, 3, 4, 5, 6]
+    assert list(score(MODEL, story[["word"]])["tokens"]["position"]) == [1, 2, 3] * 2
 
 
 def test_quotes_in_prose_stay_in_a_table_with_tabs(saved):

@@ -9,9 +9,10 @@ import numpy as np
 
 from esnlab.base.arrays import Array
 from esnlab.base.prefixes import PrefixTree
+from esnlab.base.vocabulary import Unknown, VocabularySpeller, unknown_word
 from esnlab.checks import InputError, check_count, check_limit
 from esnlab.files.sentences import word_lists
-from esnlab.files.words import AS_WRITTEN, END, Unknown, VocabularySpeller, normalise, unknown_word
+from esnlab.files.words import AS_WRITTEN, END, normalise
 
 Sentences = Iterable[str | Sequence[str]]
 

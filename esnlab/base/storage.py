@@ -14,9 +14,9 @@ import numpy as np
 from esnlab.base.corpus import make_vocabulary
 from esnlab.base.model import Model
 from esnlab.base.registry import KINDS, find
+from esnlab.base.vocabulary import Unknown, unknown_word
 from esnlab.checks import InputError, check_choice
-from esnlab.files.text import record
-from esnlab.files.words import Unknown, unknown_word
+from esnlab.files.reading import current
 from esnlab.files.writing import replacing
 
 FORMAT = 2
@@ -31,6 +31,7 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
     if kind not in KINDS or find(kind) is not type(model):
         raise InputError(f"can't save a {kind}, only {', '.join(KINDS)}")
     model.require_trained()
+    check_replaceable(Path(path))
     if not isinstance(getattr(model, "readout", ""), str):
         raise InputError("can't save a readout that is given as an object, only one given by name")
     settings = {f.name: getattr(model, f.name) for f in fields(model) if f.name != "build"}
@@ -42,14 +43,26 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
         np.savez_compressed(file, header=np.array(text), **arrays)
 
 
+def check_replaceable(path: Path) -> None:
+    """A model may take the place of another, and of nothing else."""
+    if path.exists() and path.stat().st_size:
+        try:
+            with np.load(path, allow_pickle=False) as arrays:
+                json.loads(arrays["header"].item())["kind"]
+        except (OSError, *_DAMAGE):
+            raise InputError(f"{path} exists, and is no saved model; choose another name") from None
+
+
 def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
     """Load a saved model. Nothing in the file is run, so a ``TorchModel`` needs its ``build``."""
     try:
         with Path(path).open("rb") as file:
-            record(path, hashlib.file_digest(file, "sha256"))
+            current().inputs[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST:
                 raise InputError("it is too large for a model")
+            if archive.testzip():
+                raise zipfile.BadZipFile
         with np.load(path, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].item())
             if header["format"] not in (1, FORMAT):

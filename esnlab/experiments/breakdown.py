@@ -17,20 +17,22 @@ class Breakdown:
 
     def __init__(self, task: Task, metrics: Sequence[Metric]) -> None:
         self.tests, self.metrics = task.tests, metrics
-        # By model, test and metric: each sentence's total score, and its number of words.
-        self.sums: dict[tuple[str, str, str], Any] = defaultdict(int)
+        # By model, test, metric and place: each distinct sentence's total score and its words.
+        self.sums: dict[tuple[str, ...], Any] = defaultdict(int)
         self.at_new_words: dict[int, list[tuple[pd.DataFrame, pd.DataFrame]]] = {}
 
     def add(self, repetition: int, scores: Scores) -> None:
         self.at_new_words[repetition] = rows = []
         for (model, name), found in scores.items():
             test = self.tests[name]
+            places = {"at": test.new_words, "after": np.roll(test.new_words, 1)}
             for metric in self.metrics:
-                own = found[metric.name]
-                used = ~np.isnan(own) & (test.position >= test.first_position(metric))
-                sums = np.bincount(test.item, np.where(used, own, 0)), np.bincount(test.item, used)
-                self.sums[model, name, metric.name] += np.array(sums)
-            for place, here in {"at": test.new_words, "after": np.roll(test.new_words, 1)}.items():
+                own, scored = found[metric.name], test.position >= test.first_position(metric)
+                for place, here in {"": scored, **places}.items():
+                    used = here & ~np.isnan(own)
+                    sums = [np.bincount(test.original, x) for x in (np.where(used, own, 0), used)]
+                    self.sums[model, name, metric.name, place] += np.array(sums)
+            for place, here in places.items():
                 if here.any():
                     keys = {"model": model, "test": name, "type": test.types[test.item[here]]}
                     table = pd.DataFrame(keys | {m: own[here] for m, own in found.items()})
@@ -40,19 +42,16 @@ class Breakdown:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         items = []
-        for (model, name, metric), (total, words) in self.sums.items():
+        for (model, name, metric, place), (total, words) in self.sums.items():
             item = np.flatnonzero(words)
-            keys = {
-                "model": model,
-                "test": name,
-                "type": self.tests[name].types[item],
-                "item": item,
-            }
+            keys = {"model": model, "test": name, "type": self.tests[name].types[item]}
             weight, score = words[item] / len(self.at_new_words), total[item] / words[item]
-            items.append(pd.DataFrame(keys).assign(metric=metric, weight=weight, score=score))
-        tables = {"item_scores": pd.concat(items, ignore_index=True)}
+            numbers = {"item": item, "metric": metric, "weight": weight, "score": score}
+            items.append(pd.DataFrame(keys | numbers).assign(place=place))
+        table = pd.concat(items, ignore_index=True)
+        tables = {"item_scores": table.query("place == ''").drop(columns="place")}
         if rows := [row for n in sorted(self.at_new_words) for row in self.at_new_words[n]]:
             means, counts = (pd.concat(part).reset_index() for part in zip(*rows))
-            tables["new_word_scores"] = means
+            tables |= {"new_word_scores": means, "new_word_items": table.query("place != ''")}
             tables["new_word_counts"] = counts.drop(columns="model").drop_duplicates()
         return tables

@@ -156,6 +156,8 @@ def within_reach(claim: Claim, entry: Entry, experiments: int) -> Claim:
     hard = "equals" in entry or claim.grade == "tie" or entry.get("borderline")
     if experiments >= ENOUGH or entry.get("exact") or not hard:
         return claim
+    if "equals" in entry:
+        claim = replace(claim, low=math.nan, high=math.nan)
     return replace(claim, verdict="inconclusive", grade=f"needs {ENOUGH} experiments")
 
 

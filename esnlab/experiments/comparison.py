@@ -14,6 +14,7 @@ from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
 from esnlab.base.registry import MODELS, find
 from esnlab.base.seeds import repetition_seeds
+from esnlab.base.vocabulary import unknown_word
 from esnlab.checks import InputError, as_list, check_choice, check_count, some
 from esnlab.experiments.breakdown import Breakdown
 from esnlab.experiments.collecting import collect
@@ -23,8 +24,8 @@ from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Outcome, Scores, Trial, Wanted, run
 from esnlab.experiments.task import Source, Task
 from esnlab.experiments.tuning import tuned
-from esnlab.files.text import FilePath, recording
-from esnlab.files.words import unknown_word
+from esnlab.files.reading import Titles, reading
+from esnlab.files.text import FilePath
 from esnlab.grammar.pcfg import Grammar
 from esnlab.scoring.metrics import Metric, Metrics, choose_metrics
 
@@ -46,6 +47,9 @@ def compare(
     drop_seen: bool = False,
     min_count: int | None = None,
     pairs: Any = None,
+    column: Titles = None,
+    by: Titles = None,
+    sheet: str | None = None,
     tune: int | None = None,
     tune_on: str = "training",
     words: bool = False,
@@ -61,6 +65,7 @@ def compare(
     and a list of ``Path`` objects is several files.
     A ``language`` (a name, a folder or a :class:`Language`) stands for all three, and so does a
     :class:`Task` given first. ``drop_seen`` leaves out test sentences met in training.
+    ``column``, ``by`` and ``sheet`` are as in :func:`score`, for each table that has them.
 
     The models are ``esn`` and ``esn+`` unless told. Without a truth the metric is surprisal, the
     model ``esn-lm`` and the baseline ``kn``. Words seen fewer than ``min_count`` times are unknown,
@@ -89,14 +94,14 @@ def compare(
     workers = Workers(jobs, progress=progress)
     choose(models or (), units)  # A slip in a name shows before a long text is read.
     measures = () if metrics is None else choose_metrics(metrics)
-    reading = {"sentences": sentences, "drop_seen": drop_seen, "min_count": min_count}
-    task = _task(truth, train=train, test=test, language=language, **reading)
+    counts = {"sentences": sentences, "drop_seen": drop_seen, "min_count": min_count}
+    with reading(column, by, sheet) as files:
+        task = _task(truth, train=train, test=test, language=language, **counts)
+        minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary)
     usual = task.defaults
     chosen = choose(usual.models if models is None else models, units, usual.baseline)
     measures = measures or choose_metrics(usual.metric)
     check_work(task, chosen, measures, seeds[0])
-    with recording() as pair_files:
-        minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary)
     novel = _survey(task, seeds)
 
     settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions, "sentences": sentences}
@@ -118,7 +123,7 @@ def compare(
         "baseline": usual.baseline,
         "metrics": [metric.name for metric in measures],
         "models": {label: repr(model) for label, model in chosen.items()},
-        "inputs": task.inputs | pair_files,
+        "inputs": task.inputs | files.inputs,
     }
     return result
 
@@ -203,7 +208,7 @@ def choose(models: Models, units: int | None = None, baseline: str | None = None
             chosen[label] = replace(MODELS[model], **resize)
         elif isinstance(model, type) or not {"predict", "fit", "surprisal"} & {*dir(model)}:
             raise InputError(
-                f"the model {label!r} must be a name or an object with a predict method"
+                f"the model {label!r} must be a name, or an object with predict, such as ESN()"
             )
         if isinstance(chosen[label], Model):
             chosen[label].require()

@@ -2,9 +2,9 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array, normalised
@@ -13,7 +13,7 @@ from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
 from esnlab.checks import InputError, as_list, check_limit
 from esnlab.experiments.task import WITH_A_GRAMMAR, WITH_A_TEXT, Task
-from esnlab.experiments.testset import TestSet
+from esnlab.experiments.testset import TestSet, Typed
 from esnlab.experiments.user_models import (
     answers,
     is_ours,
@@ -34,7 +34,7 @@ def evaluate(
 
     ``test`` is a list of sentences, a file of them, or a :class:`TestSet` such as those of
     ``frank2008.tests()`` and ``Task.tests``. Sentences are scored against the grammar ``truth``.
-    The metric is the cosine then, and else surprisal, which is NaN for an unknown word.
+    The metric is the cosine then, and else surprisal, which is NaN for a word read as ``<unk>``.
 
     ``word`` has just been read, and ``next`` is predicted. Position 0 is before the first word.
 
@@ -44,7 +44,7 @@ def evaluate(
     >>> list(words.columns)
     ['test', 'type', 'item', 'position', 'word', 'next', 'cosine', 'kl']
     """
-    if isinstance(model, str | PathLike):
+    if not {"predict", "surprisal", "scores_on"} & {*dir(model)}:
         raise InputError("evaluate takes a trained model; load_model opens a saved one")
     if isinstance(test, TestSet) and truth is not None:
         raise InputError("a TestSet has its own true grammar; give truth with sentences only")
@@ -62,6 +62,10 @@ def evaluate(
 
 def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Array]:
     """By metric, a score for each forecast."""
+    if _needs_no_table(model, metrics) and is_scorer(model) and test.typed:
+        return dict.fromkeys(
+            (metric.name for metric in metrics), _as_typed(model, test.typed, test)
+        )
     if _needs_no_table(model, metrics):
         vocabulary = vocabulary_of(model, test.corpus.vocabulary)
         same = vocabulary == test.corpus.vocabulary and not is_scorer(model)
@@ -76,6 +80,15 @@ def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Ar
         p = answers(model, test.corpus, exact=any(metric.in_bits for metric in metrics))
         shares = normalised(p)
     return {metric.name: test.score(p if metric.in_bits else shares, metric) for metric in metrics}
+
+
+def _as_typed(scorer: Any, typed: Typed, test: TestSet) -> Array:
+    """A scorer reads capitals and marks. A token's bits go to its words, if all are known."""
+    tokens = Corpus.from_words([token for token, _ in sentence] for sentence in typed)
+    sizes = np.insert([n for sentence in typed for _, n in sentence], np.cumsum(tokens.lengths), 1)
+    token = np.repeat(np.arange(len(sizes)), sizes)
+    known = np.bincount(token, ~test.corpus.known, len(sizes))[token] == 0
+    return np.where(known, stream_surprisals(scorer, tokens, ())[token] / sizes[token], np.nan)
 
 
 def check_work(task: Task, models: Mapping[str, Any], metrics: Sequence[Metric], seed: int) -> None:

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from esnlab.base.folders import FORMAT, check_folder, write_settings
 from esnlab.checks import InputError, warn
-from esnlab.experiments.folders import FORMAT, check_folder, write_settings
 
 Row = dict[str, Any]
 Done = dict[tuple[Any, ...], Row]

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.checks import InputError
+from esnlab.base.folders import FORMAT, edited, result_folder
+from esnlab.checks import InputError, some
 from esnlab.experiments.claims import Claim, claims_table
-from esnlab.experiments.folders import FORMAT, result_folder
 from esnlab.experiments.testset import POINT
 from esnlab.files.writing import read_csv, write_csv
 from esnlab.scoring.metrics import METRICS, Metric
 
 # Those ``details`` that are saved.
 DETAILS = ["metrics", "counts", "words", "pairs", "accuracy", "tuning", "experiments"]
-DETAILS += ["item_scores", "new_word_scores", "new_word_counts"]
+DETAILS += ["item_scores", "new_word_scores", "new_word_counts", "new_word_items"]
 TEXT = ["model", "test", "type", "word", "next", "metric"]
 TEXT += ["claim", "statement", "where", "measure", "paper", "rule", "grade"]
 
@@ -66,7 +66,12 @@ def read(folder: Path) -> dict[str, Any]:
     ours = settings.pop("files", first_files)
     if "scores.csv" not in ours or "grid" in settings:
         raise InputError(f"{folder} holds no results of compare or replicate")
-    tables = {n[:-4]: read_csv(folder / n, TEXT) for n in ours if n.endswith(".csv")}
+    needed = [n for n in ours if n.endswith(".csv") and n not in ("summary.csv", "new_words.csv")]
+    tables = {name[:-4]: read_csv(folder / name, TEXT) for name in needed}
+    changed = edited(folder, settings) & {*needed} or _incomplete(tables)
+    if changed:
+        raise InputError(f"{folder}: {some(sorted(changed))} is damaged or edited; run it again")
+    settings.pop("hashes", None)
     usual = "generalization" if settings.get("paper") == "frank2006" else "cosine"
     scales = settings.pop("scales", None) or dict.fromkeys(settings.get("metrics", [usual]), {})
     if "points" not in tables:
@@ -83,6 +88,18 @@ def read(folder: Path) -> dict[str, Any]:
         "details": {name: tables[name] for name in DETAILS if name in tables},
         "metrics": tuple(_metric(name, scale) for name, scale in scales.items()),
     }
+
+
+def _incomplete(tables: dict[str, pd.DataFrame]) -> set[str]:
+    """What shows as damaged in a folder that has no hashes."""
+    scores, points = tables["scores"], tables.get("points", tables["scores"])
+    if not {"model", *POINT, "repetition", "score"} <= {*scores} or scores.empty:
+        return {"scores.csv"}
+    if not {*POINT} <= {*points} or len(scores.merge(points[POINT].drop_duplicates())) < len(
+        scores
+    ):
+        return {"points.csv"}
+    return {"scores.csv"} if scores["model"].value_counts().nunique() > 1 else set()
 
 
 def _name_the_mean(settings: dict[str, Any], tables: dict[str, Any], metrics: list[str]) -> None:

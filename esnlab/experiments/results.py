@@ -74,8 +74,8 @@ class Result:
         where it trails by more than .01. The baseline is ``markov``, or ``kn`` for a text.
 
         ``by="type"`` gives rows for each type and for ``all``, as the command does. ``by="point"``
-        gives rows for each point, with intervals over repetitions alone, and none for a text.
-        A paper's result has the paper's mean, which is over points, as ``mean_over`` says.
+        gives rows for each point. Except at new words, their intervals are over repetitions alone,
+        and a text has none. A paper's result has its mean over points, as ``mean_over`` says.
         """
         check_choice("by", by or "type", ["type", "point"])
         chosen, scores = self.metric(metric), self.scores_of(metric).assign(words=np.nan)
@@ -103,10 +103,11 @@ class Result:
         """The scores of the forecast of a withheld word, as position 0, and of the next, as 1."""
         if "new_word_scores" not in self.details:
             raise InputError("this test has no word that a training grammar withholds")
+        names = {"metrics": "scores", "counts": "counts", "item_scores": "items"}
         details = {
             name: table.assign(position=(table["place"] == "after") * 1)
-            for name, own in {"metrics": "new_word_scores", "counts": "new_word_counts"}.items()
-            if (table := self.details.get(own)) is not None
+            for name, own in names.items()
+            if (table := self.details.get(f"new_word_{own}")) is not None
         }
         table = details["metrics"]
         table = table.iloc[np.argsort(pd.factorize(table["type"])[0], kind="stable")]

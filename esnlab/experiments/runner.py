@@ -52,8 +52,10 @@ class Outcome:
     facts: Any = None
 
     def score(self, metric: Metric) -> float:
-        """The mean over a test's words, and then over the tests: for a trial of one model."""
-        return float(np.mean([own[metric.name].score() for own in self.tallies.values()]))
+        """The mean over the words of all the tests, for a trial of one model."""
+        means, words = np.hstack([own[metric.name] for own in self.tallies.values()])
+        used = words > 0
+        return float(np.average(means[used], weights=words[used])) if used.any() else np.nan
 
     def tally(self, task: Task, metrics: Sequence[Metric]) -> None:
         """Sum up ``scores`` by point."""

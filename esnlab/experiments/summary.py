@@ -30,8 +30,8 @@ def summarise(
     """
     scores = _with_leads(scores, [*POINT, "repetition"], baseline, metric)
     sentences = {}
-    if items is not None and len(items) and by != "point":
-        items = _with_leads(items, ["test", "item"], baseline, metric)
+    if items is not None and len(items) and (by != "point" or "position" in items):
+        items = _with_leads(items, [*items.columns.intersection(POINT), "item"], baseline, metric)
         sentences = {tuple(keys.values()): own for keys, own in _rows(items, by)}
     rows = []
     for keys, own in _rows(scores, by):

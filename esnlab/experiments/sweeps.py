@@ -14,17 +14,17 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.corpus import Corpus
+from esnlab.base.folders import claimed
 from esnlab.base.model import Model
 from esnlab.base.seeds import repetition_seeds
 from esnlab.checks import InputError, as_list, check_limit
 from esnlab.experiments import journal
 from esnlab.experiments.comparison import Models, choose
 from esnlab.experiments.evaluation import check_work
-from esnlab.experiments.folders import claimed
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
-from esnlab.experiments.user_models import is_scorer
+from esnlab.experiments.user_models import is_scorer, vocabulary_of
 from esnlab.files.text import FilePath
 from esnlab.files.writing import write_csv
 from esnlab.scoring.metrics import Metric, choose_metrics
@@ -82,6 +82,8 @@ def run_grid(
 ) -> pd.DataFrame:
     """The fits of a sweep. ``settings`` are what a folder must agree with, beside the grid."""
     seeds = repetition_seeds(seed, repetitions)
+    if not isinstance(grid, Mapping):
+        raise InputError("the grid is a dict of settings, as in {'leak': [0.3, 1]}")
     axes = {name: _axis(name, values, models) for name, values in grid.items()}
     check_limit("fits in a sweep", math.prod(map(len, [models, seeds, *axes.values()])))
     variants = _variants(models, axes)
@@ -108,7 +110,7 @@ def run_grid(
         for name, values in axes.items():
             if all(type(value) is int for value in values) and table[name].isna().any():
                 table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
-        if folder:
+        if folder and (left or not (folder / "sweep.csv").exists()):  # Else it may be edited.
             write_csv(table[[*axes, "score"]], folder / "sweep.csv")
     table.attrs = {"metric": metric, "mean_over": mean_over}
     if infinite := np.isinf(table["score"]).sum():
@@ -123,11 +125,13 @@ def _check_alike(models: Mapping[str, Any], task: Task, metric: Metric) -> None:
     others = [
         label
         for label, model in models.items()
-        if is_scorer(model) or (from_the_start and not {"next_words", "scores_on"} & {*dir(model)})
+        if is_scorer(model)
+        or (from_the_start and not {"next_words", "scores_on"} & {*dir(model)})
+        or (metric.needs == "next" and vocabulary_of(model, task.vocabulary) != task.vocabulary)
     ]
-    if 0 < len(others) < len(models):
+    if others and len(models) > 1:
         advice = "sweep it alone, or use compare, which keeps to the words that all answer for"
-        raise InputError(f"{others[0]!r} has no forecast of first words or of [end]; {advice}")
+        raise InputError(f"{others[0]!r} does not answer for every word of the test; {advice}")
 
 
 def _settings_of(model: Any) -> list[str]:
@@ -154,6 +158,8 @@ def _variants(models: Mapping[str, Any], axes: Mapping[str, list[Any]]) -> dict[
     variants = {}
     for label, model in models.items():
         own = [name for name in axes if name in _settings_of(model)]
+        if own and isinstance(model, Model) and model.vocabulary:
+            raise InputError(f"{label!r} is trained, so its {own[0]} can't vary; give a new one")
         for values in itertools.product(*(axes[name] for name in own)):
             settings = dict(zip(own, values))
             point = label, *(settings.get(name) for name in axes)

@@ -12,9 +12,10 @@ import numpy as np
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, Sentences
 from esnlab.base.registry import find
-from esnlab.checks import InputError, as_list, check_count, some
+from esnlab.checks import InputError, as_list, check_choice, check_count, some
 from esnlab.experiments.testset import TestSet
-from esnlab.files.text import Document, FilePath, each_source, recording
+from esnlab.files.reading import Titles, reading
+from esnlab.files.text import Document, FilePath, each_source
 from esnlab.grammar.languages import Language
 from esnlab.grammar.notation import looks_like_rules
 from esnlab.grammar.pcfg import Grammar
@@ -68,15 +69,19 @@ class Task:
         sentences: int | None = None,
         drop_seen: bool = False,
         min_count: int | None = None,
+        column: Titles = None,
+        by: Titles = None,
+        sheet: str | None = None,
     ) -> "Task":
         """Make a task from the arguments of :func:`compare`, which mean the same here."""
         if sentences is not None:
             check_count("sentences", sentences)
-        with recording() as inputs:
+        check_choice("drop_seen", str(drop_seen), ["False", "True"])
+        with reading(column, by, sheet) as files:
             if language is not None:
                 truth, train, test = _from_language(language, truth, train, test)
             task = cls._read(truth, train, test, sentences, min_count)
-        return replace(task, drop_seen=drop_seen, inputs=inputs)
+        return replace(task, drop_seen=drop_seen, inputs=files.inputs)
 
     @classmethod
     def _read(

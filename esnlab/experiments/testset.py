@@ -19,6 +19,7 @@ from esnlab.grammar.sentences import read_tests
 from esnlab.scoring.metrics import Metric, grammatical_mass
 
 POINT = ["test", "type", "position"]
+Typed = list[list[tuple[str, int]]]
 
 
 class Tally(NamedTuple):
@@ -27,20 +28,14 @@ class Tally(NamedTuple):
     means: Array
     words: Array
 
-    def score(self) -> float:
-        """The mean over all these words."""
-        used = self.words > 0
-        return (
-            float(np.average(self.means[used], weights=self.words[used])) if used.any() else np.nan
-        )
-
 
 class TestSet:
     """One test: a ``corpus`` of sentences, and the ``types`` that they belong to.
 
     A model makes a forecast before each word and each ``[end]``. Its *position* is the number of
-    words read by then, and a *point* is a position in a type. ``written`` has the words of a text
-    before the unknown ones became one.
+    words read by then, and a *point* is a position in a type. A text also has its words as
+    ``written``, before the unknown ones became one, and its tokens as ``typed``, each with its
+    number of words.
     """
 
     __test__ = False  # Tells pytest that this is none of its tests.
@@ -53,10 +48,11 @@ class TestSet:
         grammar: Grammar | None = None,
         training: Grammar | None = None,
         written: Corpus | None = None,
+        typed: Typed | None = None,
     ) -> None:
         self.name, self.corpus, self.types = name, corpus, np.asarray(types)
         self.grammar, self.training = grammar, training
-        self.written = corpus if written is None else written
+        self.written, self.typed = corpus if written is None else written, typed
         self.item, self.position, self.node = forecast_places(corpus)
         codes, labels = pd.factorize(self.types)
         key = codes[self.item] * (corpus.lengths.max() + 1) + self.position
@@ -86,7 +82,8 @@ class TestSet:
         corpus, written = (
             Corpus.from_ids(c.ids, c.lengths, c.vocabulary) for c in (self.corpus, self.written)
         )
-        return TestSet, (self.name, corpus, self.types, self.grammar, self.training, written)
+        grammars = self.grammar, self.training
+        return TestSet, (self.name, corpus, self.types, *grammars, written, self.typed)
 
     def __repr__(self) -> str:
         return f"<TestSet {self.name!r} of {len(self.corpus):,} sentences>"
@@ -117,6 +114,13 @@ class TestSet:
         # The word that opens too deep a clause is withheld too, but no learner reads on from it.
         reads_on = np.roll(self._learned.sum(axis=1)[self.node] > 0, -1) & (self.corpus.stream != 0)
         return self.withheld[self.node, self.corpus.stream] & reads_on
+
+    @cached_property
+    def original(self) -> Array:
+        """For each forecast, the first sentence that has the same type and words as its own."""
+        last_words = self.node[self.corpus.stream == 0]
+        alike = pd.Series(range(len(self.corpus))).groupby([self.types, last_words])
+        return alike.transform("first").to_numpy()[self.item]
 
     @cached_property
     def baseline(self) -> Array:

@@ -11,8 +11,8 @@ from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus, make_vocabulary
 from esnlab.base.model import Model, check_probabilities
 from esnlab.base.predictor import PIECE, PrefixPredictor, forecast_places
-from esnlab.checks import InputError, some
-from esnlab.files.words import unknown_word
+from esnlab.base.vocabulary import unknown_word
+from esnlab.checks import InputError, as_list, some
 
 
 def needs_training(model: Any) -> bool:
@@ -72,12 +72,19 @@ def stream_surprisals(model: Any, sentences: Corpus, vocabulary: tuple[str, ...]
 
 def _scorer_bits(scorer: Any, sentences: Corpus) -> Array:
     asked, who = [list(words) for words in sentences], f"{type(scorer).__name__}.surprisal"
-    given = [np.asarray(bits, dtype=float) for bits in scorer.surprisal(asked)]
+    given = [_numbers(bits, who) for bits in as_list(scorer.surprisal(asked))]
     if [bits.shape for bits in given] != [(len(words),) for words in asked]:
         raise InputError(f"{who} must give a list for each sentence, with a number for each word")
     if ((bits := np.concatenate(given)) < -1e-4).any():
         raise InputError(f"{who} gave a negative number; surprisal is -log2 of a probability")
     return bits
+
+
+def _numbers(given: Any, who: str) -> Array:
+    try:
+        return np.asarray(given, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"{who} must give rows of plain numbers, not {given!r:.60}") from None
 
 
 def _bits(model: Any, corpus: Corpus) -> Array:
@@ -121,10 +128,10 @@ def _checked(
     given: Any, count: int, vocabulary: tuple[str, ...], who: str, more_words: bool
 ) -> Array:
     if isinstance(given, pd.DataFrame):
-        unknown = given.columns.difference(vocabulary, sort=False)
+        unknown = given.columns.difference([*vocabulary, "<unk>"], sort=False)
         if len(unknown) and not more_words:
             raise InputError(f"{who} has columns that are no words: {some(unknown)}")
         given = given.reindex(columns=list(vocabulary), fill_value=0)
-    rows = np.asarray(given, dtype=float)
+    rows = _numbers(given, who)
     check_probabilities(rows, (count, len(vocabulary)), who)
     return rows

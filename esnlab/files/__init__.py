@@ -1,7 +1,8 @@
 """The one door for files. A file is opened once, and goes one way:
 
 ``text`` (bytes to text) → ``records`` (a list, a table, a treebank or a transcript, to records)
-→ ``sentences`` (records to words). ``writing`` is the way out.
+→ ``sentences`` (records to words). A table's ``layout`` says how its ``rows`` make sentences.
+``writing`` is the way out.
 """
 
 from esnlab.files.text import read_rules

@@ -1,17 +1,17 @@
-"""CSV, TSV, JSON, workbooks and DataFrames, as numbered rows of cells."""
+"""CSV, TSV, JSON and DataFrames, as numbered rows of cells."""
 
 import csv
-import io
 import json
 import re
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from esnlab.checks import InputError, some_lines, warn
-from esnlab.files.text import Document
-from esnlab.files.words import Speller, normalise
+from esnlab.files.words import normalise
 
 DELIMITED = (".csv", ".tsv")
 JSON = (".json", ".jsonl")
@@ -22,35 +22,66 @@ _SEPARATORS = {
     ";": r"(?<! );(?! )",
     ",": r'(?<![ \d]),(?! |" )|,[^\W\d]|\d,$|\d,"\w|^\d*,(?! |\d{3} )',
 }
-# How pandas and R begin a file of one column that has no name.
-_UNNAMED = {",": r',0\n0,|"","\w+"\n', " ": r'"\w+"\n"1" "'}
+_ROW_NAMES = {",": r',0\n0,|"","\w+"\n', " ": r'"\w+"\n"1" "'}  # How pandas and R begin a file.
 Row = tuple[int, list[str]]
 
 
-class Table(NamedTuple):
+class Unreadable(str):
+    """A cell that may stand beside the sentences, and not in one."""
+
+    fault = ""
+
+
+@dataclass(frozen=True)
+class Table:
     """``header`` is empty if no row is known to be one."""
 
     name: str
     header: list[str]
     rows: list[Row]
 
+    @cached_property
+    def titles(self) -> list[str]:
+        """A name for each column. One without a title is V1, V2 and so on, as in R."""
+        if not self.header:
+            return [f"V{n + 1}" for n in range(max((len(row[1]) for row in self.rows), default=0))]
+        names = [column_name(title) for title in self.header]
+        first = {name: n for n, name in reversed(list(enumerate(names))) if name}
+        return [name if first.get(name) == n else f"V{n + 1}" for n, name in enumerate(names)]
+
+    @cached_property
+    def text_columns(self) -> list[int]:
+        return [n for n in range(len(self.titles)) if has_words(self.cells(n))]
+
+    def find(self, titles: Sequence[str]) -> list[int] | None:
+        """The columns with these titles or numbers, if it has them all."""
+        places = {f"v{n + 1}": n for n in range(len(self.titles))}
+        places |= {title.lower(): n for n, title in enumerate(self.titles)}
+        names = [column_name(title) for title in titles if title]
+        return [places[name] for name in names] if places.keys() >= {*names} else None
+
+    def cells(self, column: int) -> list[str]:
+        """The top of a column."""
+        return ["".join(cells[column : column + 1]) for _, cells in self.rows[:200]]
+
     def named(self, cells: list[str]) -> dict[str, str]:
         """A row's cells by their titles. A title that comes again gets its column's number."""
         found: dict[str, str] = {}
-        for n, title in enumerate(self.header):
+        for n, title in enumerate(self.header or [f"V{n + 1}" for n in range(len(cells))]):
             found[f"{title}.{n + 1}" if title in found else title] = "".join(cells[n : n + 1])
         return found
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\s_.-]+", "_", normalise(cell).strip("\"' :#").casefold())
+    return re.sub(r"[\s_.,-]+", "_", normalise(cell).strip("\"' :#").casefold())
 
 
-def frame_table(frame: pd.DataFrame, name: str) -> Table:
-    return Table(name, [str(column) for column in frame.columns], _rows_of(frame))
+def has_words(cells: list[str]) -> bool:
+    """Whether some cell is more than a number, such as 12, 0.5 or 3a."""
+    return not all(re.fullmatch(r"[\d\W]*(\d[a-z]?\W*|\de-?\d+)?|NA", cell) for cell in cells)
 
 
-def _rows_of(frame: pd.DataFrame) -> list[Row]:
+def rows_of(frame: pd.DataFrame) -> list[Row]:
     rows = enumerate(frame.itertuples(index=False, name=None), 1)
     return [(number, [_cell_text(value) for value in values]) for number, values in rows]
 
@@ -61,132 +92,101 @@ def _cell_text(value: Any) -> str:
     return "" if pd.isna(value) else str(value).strip()
 
 
-def workbook_table(document: Document, titles: Collection[str]) -> Table:
-    """The first sheet that has one of these column ``titles``, or else the first with anything."""
-    from python_calamine import CalamineError
-
-    try:
-        options = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
-        sheets = pd.read_excel(io.BytesIO(document.data), sheet_name=None, **options)
-    except CalamineError as error:
-        raise InputError(f"{document.name}: can't read this workbook: {error}") from None
-    sheets = {sheet: _rows_of(frame) for sheet, frame in sheets.items() if not frame.empty}
-    headed = [sheet for sheet, rows in sheets.items() if _header_row(rows, titles) is not None]
-    chosen = next(iter(headed or sheets), None)
-    if len(sheets) > 1:
-        warn(document.name, f"of its {len(sheets)} sheets, only {chosen!r} is read")
-    return _with_header(document.name, sheets.get(chosen, []), titles)
-
-
 def text_table(
-    lines: list[str], name: str, suffix: str, titles: Collection[str], speller: Speller
+    lines: list[str], name: str, suffix: str, titles: Collection[str], known: Collection[str]
 ) -> Table | None:
     """The table in these lines, if the suffix says so or they have what prose never has."""
     filled = [line for line in lines[:200] if line.strip() and not line.startswith("#")]
     start = "\n".join(filled)
     if suffix in JSON or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', start):
         return _json_table(lines, name)
-    separator = _separator_of_header(lines, name, suffix, titles, speller)
-    for mark, pattern in _UNNAMED.items():
-        separator = separator or (mark if re.match(pattern, start) else None)
-    if not separator and filled:
-        separator = _separator_of_rows(filled, suffix, speller)
-    if not separator:
-        return None
-    return _with_header(name, _csv_rows(lines, name, separator), titles)
-
-
-def _separator_of_header(
-    lines: list[str], name: str, suffix: str, titles: Collection[str], speller: Speller
-) -> str | None:
+    is_table = suffix in DELIMITED or any(re.fullmatch(r"v(?!1$)\d+", title) for title in titles)
     top = [line for line in lines[:200] if line.strip()][: TITLE_ROWS + 1]
-    for line, below in zip(top, [*top[1:], top[-1]] if top else []):
-        for mark in _SEPARATORS:
-            named = any(column_name(cell) in titles for cell in line.split(mark))
-            if not named or mark not in line or re.search(r"[.?!]\s*$", line):
-                continue
-            if suffix in DELIMITED or mark == "\t":
-                return mark
-            like_prose = f"{mark} " in line and len(line.split()) > len(line.split(mark))
-            if mark in below and not like_prose:
-                if " " in line.strip():
-                    warn(name, f"took {line!r} for the header of a table")
-                return mark
-    first = next((line.strip('" ') for line in top if not line.startswith("#")), "")
-    if suffix not in DELIMITED and first.lower() in {"sentence", "sentences", "text"} & {*titles}:
-        if not speller.is_complete:
-            warn(name, f"took {first!r} for a header, not a sentence")
-        return "\t"
-    return None
-
-
-def _separator_of_rows(lines: list[str], suffix: str, speller: Speller) -> str | None:
-    """Without a header or a table's suffix, it takes a tab on every line, or a vocabulary."""
-    if speller.is_complete:  # Its own words are no sign of a table, and nor are features[a,b].
-        lines = [re.sub(r"(?<=\w)\[[^][]*\]", "", line) for line in lines]
-        lines = [re.sub(r"\S+", lambda t: "x" if t[0] in speller.known else t[0], s) for s in lines]
-    labelled = all(re.fullmatch(r'[^\t]*:[^\t\d][^\t"]*', line) for line in lines)
+    marks = [mark for line in top for mark in _SEPARATORS if _is_header(line, mark, titles)]
+    marks = [mark for mark in marks if is_table or mark in top[-1]]
+    exported = [mark for mark, pattern in _ROW_NAMES.items() if re.match(pattern, start)]
+    marks, unnamed = marks + exported, ["x"] if exported else []
     for mark, pattern in _SEPARATORS.items():
-        share = sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
-        telling = mark == "\t" or (speller.is_complete and mark not in speller.known)
-        if share > 0.5 if suffix in DELIMITED else share == 1 and telling and not labelled:
-            return mark
-    return "\t" if suffix in DELIMITED else None  # A single column.
+        # Without a header or a suffix, it takes something on every line that prose has not.
+        counts = [len(re.findall(pattern, re.sub(r"\[.*?\]|^[^\t]*:\s", "", s))) for s in filled]
+        every = min(counts, default=0) > (mark == ",") and mark not in known
+        marks += [mark] if every or (is_table and 2 * counts.count(0) < len(counts)) else []
+    if not marks and not is_table and start.partition("\n")[0].strip('" ').lower() not in titles:
+        return None
+    table = with_header(name, _csv_rows(lines, name, [*marks, "\t"][0]), {*titles, *unnamed})
+    if not is_table and " " in "".join(table.header):
+        warn(name, f"took {table.header} for the header of a table")
+    return table
+
+
+def _is_header(line: str, mark: str, titles: Collection[str]) -> bool:
+    cells = line.split(mark)
+    is_prose = re.search(r"[.?!]\s*$", line) or (f"{mark} " in line and line.split()[len(cells) :])
+    return bool(cells[1:] and {*map(column_name, cells)} & {*titles} and not is_prose)
 
 
 def _csv_rows(lines: list[str], name: str, separator: str) -> list[Row]:
-    # Many programs write tabs without quoting, and a quote is then part of the text.
-    whole_cell = r'(^|\t)"([^\t"]|"")*"\s*(\t|$)'
-    in_prose = r'(^|\t)"[^\t"]+" *[^\s"]'
-    quoted = separator != "\t" or (
-        any(re.search(whole_cell, line) for line in lines)
-        and not any(re.search(in_prose, line) for line in lines)
-    )
-    reader = csv.reader(
-        (line.rstrip(" ") + "\n" for line in lines),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=separator != "\t",
-    )
+    texts = (line.rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
     rows, number = [], 1
     try:
         for cells in reader:
             if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
-                raise csv.Error("a quote is not closed")
+                raise csv.Error
             rows.append((number, [cell.strip() for cell in cells]))
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{name}, line {number}: the table's quotes are broken: {error}") from None
+        if separator != "\t":
+            raise InputError(f"{name}, line {number}: the quotes are broken: {error}") from None
+        # Many programs write tabs without quoting, and a quote is then part of the text.
+        return [(n, [cell.strip() for cell in line.split("\t")]) for n, line in enumerate(lines, 1)]
     return rows
 
 
-def _header_row(rows: Iterable[Row], titles: Collection[str]) -> int | None:
-    filled = (row for row in rows if any(row[1]))
-    for _, (number, cells) in zip(range(TITLE_ROWS), filled):
-        if any(column_name(cell) in titles for cell in cells):
-            return number
-    return None
+def header_rows(rows: list[Row]) -> list[Row]:
+    """The rows that may be the header, the likeliest first. A title above it has fewer cells."""
+    top = [row for row in rows[:200] if any(row[1]) and not _is_comment(row[1])][:TITLE_ROWS]
+    filled = [sum(map(bool, c)) + (all(c[1:]) and not c[0]) for _, c in top]  # Row names have none.
+    able = [n for n in range(len(top)) if max(filled[:n], default=0) < max(filled[n], 2)]
+    return [top[n] for n in sorted(able, key=lambda n: -filled[n])]
 
 
-def _with_header(name: str, rows: list[Row], titles: Collection[str]) -> Table:
-    """Find the header, and leave out the title above it, comments and empty rows."""
-    at, header, kept, skipped = _header_row(rows, titles) or 0, [], [], []
-    for number, cells in rows:
-        if number == at:
-            header = cells
-        elif not any(cells) or cells[0].startswith("sep="):  # Excel's hint names the separator.
-            continue
-        elif number < at or re.match(r"#(\s|$)", cells[0]):
-            skipped.append(number)
-        else:
-            kept.append((number, cells))
+def _is_comment(cells: list[str]) -> bool:
+    """A lone # beside other cells may be a judgement, or the title of a column of numbers."""
+    return bool(re.match(r"#\s|sep=", cells[0])) or (cells[0] == "#" and not any(cells[1:]))
+
+
+def header_of(rows: list[Row], titles: Collection[str]) -> Row:
+    headers = (row for row in header_rows(rows) if {*map(column_name, row[1])} & {*titles})
+    return next(headers, (0, []))
+
+
+def with_header(name: str, rows: list[Row], titles: Collection[str]) -> Table:
+    """Find the header by its titles, and leave out what is above it, comments and empty rows."""
+    at, header = header_of(rows, titles)
+    filled = [row for row in rows if any(row[1]) and row[0] != at]
+    kept = [row for row in filled if row[0] > at and not _is_comment(row[1])]
+    skipped = [
+        n for n, cells in filled if (n < at or _is_comment(cells)) and "sep=" not in cells[0]
+    ]
     if skipped:
         warn(name, f"skipped as titles or comments: {some_lines(skipped)}")
     # R leaves the column of row names out of its header.
     if header and kept and all(len(c) == len(header) + 1 and c[0].isdigit() for _, c in kept):
         header = ["", *header]
     return Table(name, header, kept)
+
+
+def with_likely_header(table: Table) -> Table:
+    """If no title is known, a row that is unlike those below it may still be a header."""
+    at, header = [*header_rows(table.rows), (0, [])][0]
+    below = Table(table.name, [], [row for row in table.rows if row[0] > at])
+    if table.header or not below.rows or any(re.search(r"[.?!。]$", title) for title in header):
+        return table
+    header = ["", *header] if len(header) == 1 == len(below.titles) - 1 else header  # Row names.
+    changes = any(has_words([t]) != has_words(below.cells(n)) for n, t in enumerate(header) if t)
+    shorter = " " not in "".join(header) and any(" " in "".join(row[1]) for row in below.rows)
+    return Table(table.name, header, below.rows) if changes or shorter else table
 
 
 def _json_table(lines: list[str], name: str) -> Table:

@@ -1,4 +1,4 @@
-"""From bytes to text."""
+"""From paths to bytes, and from bytes to text."""
 
 import gzip
 import hashlib
@@ -6,9 +6,6 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -16,27 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from esnlab.checks import LIMITS, InputError, check_limit, some, warn
+from esnlab.files.reading import current
 
 FilePath = str | PathLike[str]
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-UNICODE += ["utf-32-le", "utf-32-be"]
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x14\x16-\x1b\x1f]")  # CHAT marks times with \x15.
-_KINDS = r"[^.~].*\.(txt|[ct]sv|jsonl?|xls[xm]?|ods|conllup?|cha)(\.gz)?"
-_read: ContextVar[dict[str, str]] = ContextVar("read")
-
-
-@contextmanager
-def recording() -> Iterator[dict[str, str]]:
-    """The files that are read meanwhile, each with its SHA-256."""
-    token = _read.set({})
-    try:
-        yield _read.get()
-    finally:
-        _read.reset(token)
-
-
-def record(path: FilePath, digest: Any) -> None:
-    _read.get({})[str(path)] = digest.hexdigest()
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"]
+ENCODINGS += ["utf-32-be", "gb18030", "cp932", "cp949", *(f"cp{n}" for n in range(1250, 1257))]
+_KINDS = re.compile(r"(?i)[^.~].*\.(txt|[ct]sv|jsonl?|xls[xm]?|ods|conllup?|cha)(\.gz)?")
+_NO_CORPUS = re.compile(r"(?i)read_?me|licen[cs]e|copying")
 
 
 @dataclass
@@ -57,7 +40,7 @@ class Document:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         check_limit(limit, len(data), str(path))
-        record(path, hashlib.sha256(stored))
+        current().inputs[str(path)] = hashlib.sha256(stored).hexdigest()
         return cls(str(path), data)
 
     @property
@@ -72,21 +55,11 @@ class Document:
     def text(self) -> str:
         import chardet
 
-        allowed, size = [*UNICODE, "cp1252"], len(self.data) + 1
-        found = chardet.detect(self.data, include_encodings=allowed, max_bytes=size)
-        encoding = found["encoding"] or "utf-8"
+        found = chardet.detect(self.data, include_encodings=ENCODINGS, max_bytes=len(self.data) + 1)
         try:
-            text = self.data.decode(encoding).rstrip("\x1a")
-        except UnicodeDecodeError as error:
-            where = f"{self.name}, byte {error.start:,}"
-            raise InputError(f"{where}: this is not {encoding} text; save it as UTF-8") from None
-        if control := _CONTROL.search(text):
-            where = f"{self.name}, line {len(text[: control.end()].splitlines())}"
-            raise InputError(f"{where}: this is not a plain text file; it holds {control[0]!r}")
-        if encoding.lower() not in UNICODE and not text.isascii():
-            advice = "if that is wrong, save it as UTF-8"
-            warn(self.name, f"this is not Unicode, so it was read as {encoding} (cp1252); {advice}")
-        return text
+            return self.data.decode(found["encoding"] or "utf-8")
+        except UnicodeError:
+            raise InputError(f"{self.name}: this is no plain text; save it as UTF-8") from None
 
 
 def read_rules(path: FilePath) -> str:
@@ -95,26 +68,25 @@ def read_rules(path: FilePath) -> str:
 
 
 def each_source(source: Any) -> list[Any]:
-    """The files of a folder or of a list of paths, or else the one source; all ``opened``."""
+    """The files in and under a folder, or of a list of paths, or the one source; all ``opened``."""
     if isinstance(source, list | tuple) and source and isinstance(source[0], PathLike | Document):
         return [one for part in source for one in each_source(part)]
-    if isinstance(source, list) and source and all(map(_names_a_file, source)):
+    if isinstance(source, list) and source and all(_KINDS.fullmatch(str(s)) for s in source):
         raise InputError(
             f"{source[0]}: strings in a list are sentences; give files as Path objects"
         )
     if not isinstance(source, str | PathLike) or not os.path.isdir(source):  # noqa: PTH112
         return [opened(source)]
-    files = sorted(path for path in Path(source).glob("[!.]*") if path.is_file())
-    known = [path for path in files if re.fullmatch(_KINDS, path.name, re.IGNORECASE)]
+    names = sorted(p.relative_to(source) for p in Path(source).rglob("*") if p.is_file())
+    names = [name for name in names if not any(part[0] == "." for part in name.parts)]
+    if results := [name for name in names if name.name == "settings.json"]:
+        raise InputError(f"{source} holds results, by its {results[0]}; name the files to read")
+    known = [n for n in names if _KINDS.fullmatch(n.name) and not _NO_CORPUS.match(n.name)]
+    if others := [str(name) for name in sorted({*names} - {*known})]:
+        warn(str(source), f"skipped for their name or suffix: {some(others)}")
     if not known:
-        raise InputError(f"{source}: this folder has no file of sentences")
-    if others := [path.name for path in files if path not in known]:
-        warn(str(source), f"skipped for their suffix: {some(others)}")
-    return list(map(opened, known))
-
-
-def _names_a_file(item: Any) -> bool:
-    return isinstance(item, str) and bool(re.fullmatch(_KINDS, Path(item).name, re.IGNORECASE))
+        raise InputError(f"{source}: no file has a suffix such as .txt or .csv; name the files")
+    return [opened(Path(source, name)) for name in known]
 
 
 def opened(source: Any) -> Any:

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -13,20 +12,12 @@ END = "[end]"
 
 _STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
 _MARKERS = re.compile(r"^\s*<(s|bos|sos)>|((</s>|<eos>|\[end\])[\s.!?]*){1,2}$", re.IGNORECASE)
-_CLITIC = re.compile(r"(n't|'(s|m|d|re|ll|ve|em))$")
+CLITIC = re.compile(r"(n't|'(s|m|d|re|ll|ve|em))$")
 _BRACKET = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)  # As the Penn Treebank writes them.
+_FINAL = re.compile(r"[.?!。？！।؟]\W*$")
+_SHORT_FORM = re.compile(r"\W*(Mr|Mrs|Ms|Dr|Prof|St|No|vs|\w(\.\w)*)\.")
+UNSPACED = re.compile(r"\S*[\u0e00-\u0e7f\u3040-\u9fff]{3}\S*")  # Thai, Japanese or Chinese.
 _INNER_COMMA = re.compile(r"[,;](?:(?=[^\W\d])|(?<=[^\W\d].)(?=\d))")
-
-
-class Unknown(str):
-    """The entry of a vocabulary that stands for all the words it lacks.
-
-    Its type marks it, and not its spelling: ``<unk>`` in someone's text is a word like any other.
-    """
-
-
-def unknown_word(vocabulary: Iterable[str]) -> Unknown | None:
-    return next((word for word in vocabulary if isinstance(word, Unknown)), None)
 
 
 def normalise(text: str) -> str:
@@ -60,7 +51,8 @@ def split_lines(text: str) -> list[str]:
 
 
 def lower_case(token: str) -> str:
-    # Python keeps the dot of the Turkish İ as a mark of its own.
+    # Python keeps the dot of the Turkish İ as a mark of its own, and does not know that I is ı.
+    token = token.replace("I", "ı") if "ı" in token else token
     return normalise(token.lower().replace("i\u0307", "i"))
 
 
@@ -72,7 +64,7 @@ def plain_word(token: str) -> str:
     token = lower_case(token)
     marks = "`" + "".join(c for c in token if unicodedata.category(c).startswith("P"))
     token = token.rstrip(marks)
-    return token if _CLITIC.fullmatch(token) else token.lstrip(marks)
+    return token if CLITIC.fullmatch(token) else token.lstrip(marks)
 
 
 def plain_words(text: str) -> list[str]:
@@ -84,10 +76,12 @@ def plain_words(text: str) -> list[str]:
     return [word for word in map(plain_word, split(_INNER_COMMA.sub(" ", text))) if word]
 
 
-def split_clitic(word: str, known: Set[str]) -> list[str]:
-    """A word as treebanks have it, ``do n't``, if only its parts are known."""
-    parts = _CLITIC.sub(r" \1", word).split()
-    return parts if word not in known and set(parts) <= known else word.split()
+def ends_sentence(token: str, following: str) -> bool:
+    """Whether a sentence of running text ends between these two tokens."""
+    if token == ".":
+        return True
+    starts_anew = not following.lstrip("\"'([“‘")[:1].islower()
+    return starts_anew and bool(_FINAL.search(token)) and not _SHORT_FORM.fullmatch(token)
 
 
 class Speller:
@@ -105,95 +99,6 @@ class Speller:
         """For a text whose file gives the word for each token, or "" for punctuation."""
         return split(" ".join(words))
 
-    def knows(self, token: str) -> bool:
-        return False
-
 
 AS_WRITTEN = Speller(split)
 PLAIN = Speller(plain_words)
-
-
-class VocabularySpeller(Speller):
-    """Spells sentences the way of a vocabulary: capitals and marks that it lacks are dropped.
-
-    Words that it lacks in any spelling are left for the caller, as are ``categories``.
-    A vocabulary that has an ``Unknown`` is that of a text, and spells them as plain text does.
-
-    >>> VocabularySpeller(["yes", "Bill", "pays", "!"]).words("Yes, bill pays!")
-    ['yes', 'Bill', 'pays', '!']
-    """
-
-    def __init__(self, vocabulary: Iterable[str], categories: Iterable[str] = ()) -> None:
-        words = [word for word in vocabulary if word != END]
-        self.known = {*words, *categories}
-        self.is_complete = not unknown_word(words)
-        self._alike = defaultdict(list)
-        for word in words:
-            self._alike[lower_case(word).casefold()].append(word)
-        self._spelled: dict[str, list[str]] = {}
-
-    def words(self, text: str) -> list[str]:
-        words = split(text, self.known)
-        if self.known.issuperset(words):
-            return words
-        words = [word for token in words for word in self.spell(token)]
-        while words[-1:] == [END]:
-            words.pop()
-        if END in words:
-            raise InputError(f"a sentence ends in the middle of {text.strip()!r}")
-        return words
-
-    def annotated(self, text: str, words: Sequence[str]) -> list[str]:
-        forms = normalise(text).split()
-        if not self.is_complete:
-            return [f if f in self.known else w for f, w in zip(forms, words) if w]
-        return self.words(" ".join(f if f in self.known else w for f, w in zip(forms, words)))
-
-    def knows(self, token: str) -> bool:
-        return any(map(self._matches, (token, plain_word(token))))
-
-    def spell(self, token: str) -> list[str]:
-        """The words in one token. ``END`` stands for a final mark that the vocabulary lacks."""
-        if token not in self._spelled:
-            self._spelled[token] = self._spell(token)
-        return self._spelled[token]
-
-    def _matches(self, token: str) -> list[str]:
-        """The known words that differ in their capitals at most. STRASSE may be Straße."""
-        if token in self.known:
-            return [token]
-        alike = self._alike.get(lower_case(token).casefold(), [])
-        same = [word for word in alike if lower_case(word) == lower_case(token)]
-        return same or (alike if self.is_complete else [])
-
-    def _spell(self, token: str) -> list[str]:
-        before: list[str] = []
-        after: list[str] = []
-        while token and not self._matches(token):
-            if not self.is_complete:
-                return [p for word in plain_words(token) for p in split_clitic(word, self.known)]
-            if _kind_of_mark(token[-1]):
-                token, after = token[:-1], self._mark(token[-1]) + after
-            elif _kind_of_mark(token[0]):
-                token, before = token[1:], before + self._mark(token[0])
-            else:
-                break
-        alike = self._matches(token) or token.split()
-        if len(alike) > 1:
-            raise InputError(f"{token!r} may be {' or '.join(map(repr, alike))}")
-        return before + alike + after
-
-    def _mark(self, mark: str) -> list[str]:
-        if mark in self.known:
-            return [mark]
-        return [END] if _kind_of_mark(mark) == "final" else []
-
-
-def _kind_of_mark(character: str) -> str:
-    """Whether this is a "final" mark or an "inner" one, such as a comma, in any script."""
-    kind = unicodedata.category(character)
-    if character in ",;'\"¿¡「」『』" or kind in ("Pi", "Pf"):
-        return "inner"
-    if character in ".!?" or (kind == "Po" and not character.isascii()):
-        return "inner" if re.search("COMMA|COLON", unicodedata.name(character)) else "final"
-    return ""

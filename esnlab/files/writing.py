@@ -39,9 +39,8 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 def read_csv(path: Path, text: Collection[str]) -> pd.DataFrame:
     """What ``write_csv`` was given. The columns ``text`` stay text, whatever they hold."""
     try:
-        table = pd.read_csv(
-            path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=""
-        )
+        exact = {"keep_default_na": False, "na_values": "", "float_precision": "round_trip"}
+        table = pd.read_csv(path, dtype=dict.fromkeys(text, str), **exact)
     except (OSError, ValueError) as error:
         raise InputError(
             f"can't read {path}: {getattr(error, 'strerror', None) or error}"

@@ -52,10 +52,10 @@ def parse_columns(lines: list[Line], slips: list[str]) -> list[Written]:
             _drop_tag(body, heads, text, where)
     first_use = {name: where for where, _, _, body in reversed(rows) for name in body}
     symbols = {name: _symbol(name, heads, where, slips) for name, where in first_use.items()}
-    spelled = {head.lower(): head for head in heads}
+    spelled = {_letters(head): head for head in heads}
     for name, where in first_use.items():
-        if name not in heads and not name.islower() and name[1:] and name.lower() in spelled:
-            advice = f"is it {spelled[name.lower()]}? If it is a word, put it in quotes"
+        if name not in heads and not name.islower() and name[1:] and _letters(name) in spelled:
+            advice = f"is it {spelled[_letters(name)]}? If it is a word, put it in quotes"
             slips.append(f"{where}: {name} is undefined; {advice}")
     # This format is made for weights. They are probabilities only if none of them is above 1.
     small = all(weight <= 1 for _, weight, _, _ in rows)
@@ -63,6 +63,11 @@ def parse_columns(lines: list[Line], slips: list[str]) -> list[Written]:
         Written(Rule(head, tuple(symbols[n] for n in body), weight), where, small and weight < 1)
         for where, weight, head, body in rows
     ]
+
+
+def _letters(name: str) -> str:
+    """The same for Noun, NOUN and Nuon."""
+    return "".join(sorted(name.lower())) if name[3:] else name.lower()
 
 
 def _symbol(name: str, heads: set[str], where: str, slips: list[str]) -> Symbol:

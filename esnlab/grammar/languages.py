@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from esnlab.base.folders import result_folder
 from esnlab.checks import InputError, as_list, check_count
 from esnlab.files.text import FilePath, read_rules
 from esnlab.files.words import split_lines
-from esnlab.files.writing import replacing
 from esnlab.grammar import folders
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.splits import Gap, read_gaps, sample_test, training_grammar
@@ -48,18 +48,19 @@ class Language:
             raise InputError(f"{folder}: a language folder with {path.name} needs test.txt")
         return cls(truth, Grammar.read(path) if path.suffix == ".pcfg" else path, test)
 
-    def save(self, folder: FilePath) -> None:
-        """Write ``true.pcfg``, ``training.pcfg`` (or ``training.txt``) and ``test.txt``."""
+    def save(self, folder: FilePath, settings: Mapping[str, Any] | None = None) -> None:
+        """Write ``true.pcfg``, ``training.pcfg`` (or ``training.txt``) and ``test.txt``.
+
+        They replace only what a split wrote there. ``settings`` go into ``settings.json``.
+        """
         training = "training.pcfg" if isinstance(self.training, Grammar) else "training.txt"
         parts = {"true.pcfg": self.truth, training: self.training, "test.txt": self.test}
         for name in {*folders.TRUE_GRAMMAR, *folders.TRAINING} - set(parts):
             if Path(folder, name).exists():
                 raise InputError(f"{folder}: its {name} belongs to another language")
-        contents = {name: _as_bytes(part) for name, part in parts.items()}
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        for name, content in contents.items():
-            with replacing(Path(folder, name)) as draft:
-                draft.write_bytes(content)
+        with result_folder(Path(folder), "split", list(parts), settings or {}) as drafts:
+            for name, part in parts.items():
+                (drafts / name).write_bytes(_as_bytes(part))
 
 
 def _as_bytes(part: Grammar | Path | list[str]) -> bytes:

@@ -51,7 +51,7 @@ class Grammar(PrefixPredictor):
         else:
             raise InputError(f"expected rules as text or an NLTK grammar, not {rules!r}")
         self._build(rules, start, name, must_finish=not slips)
-        if slips:
+        if slips := slips + self._dead(name):
             raise InputError(slips[0])
         self._warn(name)
 
@@ -77,7 +77,7 @@ class Grammar(PrefixPredictor):
         path, grammar = grammar_file(source), cls.__new__(cls)
         rules, start, slips = parse_rules(read_rules(path), str(path))
         grammar._build(rules, start, str(path), must_finish=False)
-        return grammar.check() | {"slips": slips}
+        return grammar.check() | {"slips": slips + grammar._dead(str(path))}
 
     def _build(self, rules: list[Rule], start: str, name: str, must_finish: bool = True) -> None:
         self._written = self.rules, self.start = rules, start
@@ -94,10 +94,12 @@ class Grammar(PrefixPredictor):
             kind = "undefined" if self._faults["undefined"] else "dead"
             raise InputError(f"{name}: no sentence can finish; {kind}: {some(self._faults[kind])}")
 
+    def _dead(self, name: str) -> list[str]:
+        dead = sorted({*self._faults["dead"]} - {*self._faults["unreachable"]})
+        return [f"{name}: {some(dead)} can never finish; is a rule missing?"] if dead else []
+
     def _warn(self, name: str) -> None:
         notes, unreachable = [], self._faults["unreachable"]
-        if dead := [head for head in self._faults["dead"] if head not in unreachable]:
-            raise InputError(f"{name}: {some(dead)} can never finish; is a rule missing?")
         if self._termination < 1:
             notes.append(
                 f"a sentence finishes with probability {self._termination:.9g}. "

@@ -8,9 +8,10 @@ from functools import cache
 from typing import Any
 
 from esnlab.base.corpus import Corpus
+from esnlab.base.vocabulary import VocabularySpeller
 from esnlab.checks import InputError, check_limit
 from esnlab.files.sentences import Sentence, read_sentences
-from esnlab.files.words import END, VocabularySpeller, as_text
+from esnlab.files.words import END, as_text
 from esnlab.grammar.pcfg import Grammar
 
 
@@ -24,9 +25,9 @@ def read_training(source: Any, truth: Grammar, limit: int | None = None) -> Corp
 
 def read_tests(source: Any, truth: Grammar) -> tuple[Corpus, list[str], list[str]]:
     """Test sentences, with the type and the place of each."""
-    places, labels, rows = zip(*_filled_in(source, truth, True))
+    places, rows, records = zip(*_filled_in(source, truth, True))
     lengths = (f"{len(words)} word{'s' * (len(words) != 1)}" for words in rows)
-    types = [label or length for label, length in zip(labels, lengths)]
+    types = [record.label or length for record, length in zip(records, lengths)]
     return Corpus.from_words(rows, truth.vocabulary), types, list(places)
 
 
@@ -43,7 +44,7 @@ def _filled_in(
     known, category = set(truth.vocabulary), cache(truth.category)
     speller = VocabularySpeller(truth.vocabulary, (rule.head for rule in truth.rules))
     sentences = total = filled_in = 0
-    for where, label, words in read_sentences(source, speller, test, limit):
+    for where, words, record in read_sentences(source, speller, test, limit):
         found: Iterable[Iterable[str]] = [words]
         count = 1
         try:
@@ -65,6 +66,6 @@ def _filled_in(
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         for sentence in itertools.islice(found, count):
-            yield Sentence(where, label, list(sentence))
+            yield Sentence(where, list(sentence), record)
         if sentences == limit:
             return

@@ -7,7 +7,7 @@ from functools import cache
 from esnlab.grammar.features import Category
 from esnlab.grammar.rules import Rule, Symbol, Written, above, below
 
-USUAL_STARTS = ("S", "TOP", "ROOT")
+USUAL_STARTS = ("s", "sent", "sentence", "start", "top", "root")
 
 
 def category_slips(written: Sequence[Written], start: str | None) -> list[str]:
@@ -33,11 +33,24 @@ def category_slips(written: Sequence[Written], start: str | None) -> list[str]:
             slips.append(f"{places[name]}: no rule uses {name}; is it {spelled[name.lower()]}?")
     over = above(bare, [first])
     rivals = [name for name in outside if Symbol(name) in over and name.lower() not in spelled]
-    if first.name not in USUAL_STARTS:
-        rivals += [name for name in USUAL_STARTS if name in heads]
+    if first.name.lower() not in USUAL_STARTS:
+        rivals += [name for name in heads if name.lower() in USUAL_STARTS]
     if rivals and not start:
         advice = f"put its rule first, or write %start {rivals[-1]} or %start {first.name}"
         slips.append(f"{places[rivals[-1]]}: {rivals[-1]} looks like the start symbol; {advice}")
+    return slips + _features_alike(written)
+
+
+def _features_alike(written: Sequence[Written]) -> list[str]:
+    """Features, values or variables that differ only in their capitals."""
+    slips, first = [], dict[tuple[str, ...], str]()
+    for (head, body, _), where, _ in written:
+        for name in (head, *(symbol.name for symbol in body if not symbol.is_word)):
+            for feature, value in Category.parse(name).features.items():
+                scope = where if value[0] == "?" else feature.lower()
+                for place, own in [("", feature), (scope, value)]:
+                    if (other := first.setdefault((place, own.lower()), own)) != own:
+                        slips.append(f"{where}: {own} differs from {other} in capitals only")
     return slips
 
 
@@ -50,7 +63,8 @@ def missed_sums(written: Sequence[Written]) -> list[str]:
     for heads in names.values():
         for head, own in heads.items():
             weights = [one.rule.weight for one in own]
-            if min(weights) == 1 or max(weights) > 1 or not all(one.decimal for one in own):
+            decimal = all(one.decimal for one in own if one.rule.weight)
+            if set(weights) <= {0, 1} or max(weights) > 1 or not decimal:
                 continue
             if not _is_one(weights) and not _shares_one(head, heads):
                 advice = "mend them, or add a line %weights if they need not sum to 1"

@@ -69,7 +69,18 @@ def _add_running(sub: Any, needs_out: bool = False) -> None:
     sub.add_argument("--out", type=Path, metavar="DIR", required=needs_out)
 
 
+def _add_layout(sub: Any) -> None:
+    helps = {
+        "--column": ("NAME", "of the sentences or words; GOOD,BAD of pairs; A,B,C of regions"),
+        "--by": ("A,B", "rows that agree in these are one sentence; for pairs, their paradigm"),
+        "--sheet": ("NAME", "of a workbook"),
+    }
+    for option, (value, text) in helps.items():
+        sub.add_argument(option, metavar=value, default=None, help=text)
+
+
 def _add_task(sub: Any) -> None:
+    _add_layout(sub)
     sub.add_argument("--language", metavar="NAME_OR_DIR", help="in place of the next three")
     sub.add_argument("--truth", metavar="GRAMMAR", help="without one, only surprisal is scored")
     sub.add_argument("--train", action="append", metavar="GRAMMAR_OR_SENTENCES")
@@ -122,13 +133,15 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--min-count", type=int, metavar="N", help="rarer words become one")
     sub.add_argument("--units", type=int, metavar="N", help="default: the model's own")
     sub.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    _add_layout(sub)
     sub.add_argument("--out", dest="file", type=Path, metavar="MODEL.npz", required=True)
 
     sub = _command(commands, "score", "give the surprisal of each token, or judge minimal pairs")
     sub.add_argument("model", metavar="MODEL", help="a saved model, a grammar, or hf:NAME")
     sub.add_argument("stimuli", nargs="+", type=Path, metavar="STIMULI", help="files or folders")
-    sub.add_argument("--column", metavar="NAME", help="of the sentences; for pairs, GOOD,BAD")
-    sub.add_argument("--by", metavar="COLUMN", help="of pairs; default: UID, paradigm or file")
+    _add_layout(sub)
+    plain = {"dest": "word_ends", "action": "store_false", "default": True}
+    sub.add_argument("--no-word-ends", help="sum a pretrained model's sub-words plainly", **plain)
     sub.add_argument("--out", type=Path, metavar="DIR", required=True)
 
     sub = _command(commands, "split", "make a training set and a test from a grammar or a treebank")

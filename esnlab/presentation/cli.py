@@ -4,6 +4,7 @@ Each command is imported only when it is asked for, and inside the handler of Ct
 """
 
 import io
+import logging
 import os
 import sys
 import warnings
@@ -29,6 +30,9 @@ def _run(argv: Sequence[str] | None) -> int:
 
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    log = logging.getLogger("esnlab")  # It says what was read.
+    log.setLevel(logging.INFO)
+    log.handlers = [_Notes()]
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
         warnings.filterwarnings("ignore", module="joblib")
@@ -37,7 +41,7 @@ def _run(argv: Sequence[str] | None) -> int:
             name = options.pop("command")
             kind = _KINDS.get(name, "experiment")
             command = getattr(import_module(f"esnlab.presentation.{kind}_commands"), name)
-            with import_module("esnlab.experiments.folders").claimed(options.get("out")):
+            with import_module("esnlab.base.folders").claimed(options.get("out")):
                 command(**options)
             sys.stdout.flush()
         except BrokenPipeError:  # As when piped into head.
@@ -55,6 +59,8 @@ def _run(argv: Sequence[str] | None) -> int:
         except (MemoryError, BrokenExecutor):
             note("error: out of memory, or a worker was killed; try fewer --jobs or a smaller size")
             return 1
+        finally:
+            log.handlers = []
     return 0
 
 
@@ -62,3 +68,8 @@ def note(message: str) -> None:
     from tqdm import tqdm  # It keeps the message clear of a progress bar.
 
     tqdm.write(f"esnlab: {message}", file=sys.stderr)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())

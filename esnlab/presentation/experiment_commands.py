@@ -6,11 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from esnlab.base.folders import check_folder
 from esnlab.checks import InputError, check_count
 from esnlab.experiments import comparison, sweeps
 from esnlab.experiments.claims import ENOUGH, Claim, claims_table
-from esnlab.experiments.folders import check_folder
 from esnlab.experiments.parallel import Workers
+from esnlab.experiments.result_files import DETAILS
 from esnlab.experiments.results import Result
 from esnlab.experiments.task import Task
 from esnlab.files.writing import replacing
@@ -50,10 +51,9 @@ def compare(out: Path | None = None, jobs: int | None = None, **options: Any) ->
         raise InputError(
             "compare needs a --test; for pairs alone, use esnlab train and esnlab score"
         )
-    asked = ["summary", "counts", "item_scores", "new_words", "new_word_scores", "new_word_counts"]
     more = {"words": ["words"], "pairs": ["pairs", "accuracy"], "tune": ["tuning"]}
-    asked += [table for option in more if option in options for table in more[option]]
-    asked += ["metrics"] if options.get("metrics", [])[1:] else []
+    unasked = {table for option in more if option not in options for table in more[option]}
+    asked = {"summary", "new_words", *DETAILS} - {"experiments", *unasked}
     _check(out, "compare", *asked)
     result = comparison.compare(jobs=jobs, progress=True, **_with_files(options))
     _print_summary(result, "type")
@@ -95,7 +95,9 @@ def sweep(paper: str | None, out: Path, jobs: int | None = None, **options: Any)
     metric, *others = options.get("metrics", [None]) or [""]
     if others:
         raise InputError("a sweep has one metric")
-    of_task = {name: options[name] for name in TASK_OPTIONS if name in options}
+    of_task = {
+        name: options[name] for name in (*TASK_OPTIONS, "column", "by", "sheet") if name in options
+    }
     of_task.setdefault("language", paper)
     task = Task.read(**_with_files(of_task))
     models = options.get("models", task.defaults.models)
@@ -106,12 +108,14 @@ def sweep(paper: str | None, out: Path, jobs: int | None = None, **options: Any)
     _print_best(table, list(dict(axes)), out)
     from esnlab.presentation.plots import plot_sweep
 
-    with replacing(out / "sweep.png") as draft:
-        plot_sweep(table).savefig(draft, dpi=200)
+    if not (out / "sweep.png").exists():  # One that is there may have been edited.
+        with replacing(out / "sweep.png") as draft:
+            plot_sweep(table).savefig(draft, dpi=200)
 
 
 def _paper_sweep(out: Path, jobs: int | None, options: dict[str, Any]) -> None:
     experiments = options.pop("experiments", 1)
+    options = {name: value for name, value in options.items() if value is not None}
     check_count("experiments", experiments)
     table = search.sweep(out, jobs=jobs, progress=True, **options)
     _print_best(table, search.AXES, out)

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from esnlab.base.folders import check_folder
 from esnlab.checks import InputError
-from esnlab.experiments.folders import check_folder, result_folder
 from esnlab.files.words import END
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.sentences import read_prefix
@@ -40,7 +40,7 @@ def _report(report: dict[str, Any], as_json: bool) -> None:
 
 
 def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
-    from esnlab.beyond.text.treebank import split_treebank
+    from esnlab.beyond.text.treebank import FILES, split_treebank
     from esnlab.grammar.languages import split as split_grammar
 
     first = files[0]
@@ -48,7 +48,7 @@ def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
     if "role" in options or ".conll" in first.lower():
         if set(options) != {"role"}:
             raise InputError("a treebank takes --role, and a grammar --withhold or --depth")
-        names = ["training.txt", "control.txt", "test.txt", "items.csv"]
+        names = FILES
         check_folder(out, "split", names)
         made = split_treebank(files, options["role"], seed)
     else:
@@ -61,6 +61,5 @@ def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
         if len(options["depth"]) < len(depths):
             raise InputError("a category has two depths; give --depth once for each")
         made = split_grammar(first, seed=seed, **options)
-    with result_folder(out, "split", names, {"seed": seed, **options}, editable=True) as drafts:
-        made.save(drafts)
+    made.save(out, {"seed": seed, **options})
     print(f"Wrote {', '.join(names)} to {out}")

@@ -1,23 +1,21 @@
 """The commands ``train`` and ``score``."""
 
 import os
-import zipfile
 from pathlib import Path
 from typing import Any
 
-from esnlab.base.storage import save_model
+from esnlab.base.folders import check_folder, result_folder
+from esnlab.base.progress import showing
+from esnlab.base.storage import check_replaceable, save_model
 from esnlab.beyond.text import stimuli as scoring
 from esnlab.beyond.text import task
 from esnlab.checks import InputError
-from esnlab.experiments.folders import check_folder, result_folder
-from esnlab.files.text import recording
 from esnlab.files.writing import write_csv
 from esnlab.presentation.printing import columns
 
 
 def train(model: str, train: list[Path], file: Path, **options: Any) -> None:
-    if file.exists() and not (file.suffix == ".npz" and zipfile.is_zipfile(file)):
-        raise InputError(f"{file} exists, and is no .npz file; choose another name for the model")
+    check_replaceable(file)
     nearest = next(path for path in file.absolute().parents if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest} is not a folder that can be written to")
@@ -27,15 +25,13 @@ def train(model: str, train: list[Path], file: Path, **options: Any) -> None:
     print(f"Wrote {model}, with a vocabulary of {len(trained.vocabulary):,} words, to {file}")
 
 
-def score(
-    model: str, stimuli: list[Path], out: Path, column: str = "", by: str | None = None
-) -> None:
+def score(model: str, stimuli: list[Path], out: Path, **options: Any) -> None:
     check_folder(out, "score", ["tokens.csv", "pairs.csv", "accuracy.csv"])
-    titles = column.split(",") if column else None
-    with recording() as inputs:
-        tables = scoring.as_written(model, stimuli, titles, by, progress=True)
-    names = [f"{name}.csv" for name in tables]
-    settings = {"model": model, "column": titles, "by": by, "inputs": inputs}
+    with showing(True):
+        tables, how = scoring.as_written(model, stimuli, **options)
+    names, settings = [f"{name}.csv" for name in tables], {"model": model, **how}
+    if "start" in how:
+        print(f"Each sentence is read after {how['start']}")
     with result_folder(out, "score", names, settings) as drafts:
         for name, table in zip(names, tables.values()):
             write_csv(table, drafts / name)

@@ -1,5 +1,6 @@
 """How good a forecast p is, given the true probabilities q or the word that came next."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -53,8 +54,8 @@ class Metric:
     def why_infinite(self) -> str:
         """The end of a warning."""
         return (
-            ": it gives a probability of 0 to a word that can come next. A linear readout "
-            "sets negative outputs to 0, and a Markov model has 0 for what it never counted"
+            ": it gives a probability of 0 to a word that can come next, as a linear readout does "
+            "where its output is negative, and a Markov model for what it never counted"
         ) * self.in_bits
 
 
@@ -192,6 +193,10 @@ def choose_metrics(metrics: Metrics) -> tuple[Metric, ...]:
             metric = METRICS[metric]
         for need in as_list(metric.needs):
             check_choice("need", need, NEEDS)
+        try:
+            inspect.signature(metric.function).bind("p", *as_list(metric.needs))
+        except TypeError:
+            raise InputError(f"{metric.name} must take p, and needs={metric.needs!r}") from None
         if metric.name in _COLUMNS or chosen.setdefault(metric.name, metric) != metric:
             raise InputError(f"the name {metric.name!r} is taken; give the metric another")
     if not chosen:

@@ -1,22 +1,25 @@
 """Minimal pairs: does a model find the good sentence less surprising than the bad one?"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
+from esnlab.base.vocabulary import VocabularySpeller
+from esnlab.beyond.text.pretrained import Pretrained
 from esnlab.beyond.text.surprisals import surprisals
 from esnlab.checks import InputError, check_limit, some
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
-from esnlab.files.columns import find_column
-from esnlab.files.records import by_kind, name_of
-from esnlab.files.tables import Table, column_name
+from esnlab.files.reading import current
+from esnlab.files.records import by_kind, name_of, show
+from esnlab.files.rows import Layout, Record, read_rows
+from esnlab.files.tables import Table, column_name, with_likely_header
 from esnlab.files.text import each_source
-from esnlab.files.words import VocabularySpeller, normalise
+from esnlab.files.words import normalise
 from esnlab.scoring.statistics import wilson
 
 TIE = 1e-9  # Totals that are closer than this many bits differ by rounding alone.
@@ -31,27 +34,37 @@ class Pair(NamedTuple):
 
 
 def read_pairs(sources: Any) -> list[Pair]:
-    named = ((source, name_of(source, "pairs")) for source in each_source(sources))
-    return [
-        pair for s, name in named for pair in pairs_of(by_kind(s, name, COLUMNS), name, COLUMNS)
-    ]
+    pairs = []
+    for source in each_source(sources):
+        found = by_kind(source, name := name_of(source, "pairs"), COLUMNS)
+        if not (own := pairs_of(found)):
+            titles = f"the columns {' and '.join(COLUMNS)}, or --column GOOD,BAD"
+            has = (
+                f"; it has {some(with_likely_header(found).titles)}"
+                if isinstance(found, Table)
+                else ""
+            )
+            raise InputError(f"{name}: pairs need a table with {titles}{has}")
+        pairs += own
+    return pairs
 
 
-def pairs_of(table: Any, name: str, titles: Sequence[str]) -> list[Pair]:
+def pairs_of(table: Table | list[Record]) -> list[Pair] | None:
+    """None if the table has no two columns that are stated or titled as those of pairs."""
     if not isinstance(table, Table):
-        raise InputError(f"{name}: pairs need a header with the columns {' and '.join(titles)}")
-    chosen, width, pairs = [find_column(table, title) for title in titles], len(table.header), []
-    check_limit("test sentences", 2 * len(table.rows), name)
-    for number, cells in table.rows:
-        sides, where = [(cells + [""] * width)[n] for n in chosen], f"{name}, line {number}"
-        if any(cells[width:]):
-            raise InputError(f"{where}: more than {width} cells; is a quote missing?")
-        if any(sides) and not all(sides):
-            raise InputError(f"{where}: {titles[sides.index('')]} is empty")
-        check_limit("words in a sentence", max(len(side.split()) for side in sides), where)
-        pairs += [Pair(name, number, sides, table.named(cells))] if all(sides) else []
-    if not pairs:
-        raise InputError(f"{name}: there are no pairs")
+        return None
+    stated = table.find(current().column) or []
+    if not (chosen := stated or table.find(COLUMNS)) or (stated and len(current().column) != 2):
+        return None
+    current().used |= {"column"} if stated else set()
+    check_limit("test sentences", 2 * len(table.rows), table.name)
+    good, bad = (read_rows(table, Layout([n], [])) for n in chosen)
+    if not good:
+        raise InputError(f"{table.name}: there are no pairs")
+    pairs = [Pair(table.name, a.line, [a.text, b.text], a.columns) for a, b in zip(good, bad)]
+    lengths = [len(side.split()) for pair in pairs for side in pair.sides]
+    check_limit("words in a sentence", max(lengths), table.name)
+    show(table.name, "pair", len(pairs), sum(lengths), " / ".join(pairs[0].sides))
     return pairs
 
 
@@ -61,6 +74,8 @@ def judge(model: Any, pairs: Sequence[Pair], usual: tuple[str, ...] = ()) -> pd.
     That is NaN for a pair that is not judged: one that turns on an ``unknown`` word, that has no
     finite total, or whose sides the model reads alike.
     """
+    if isinstance(model, Pretrained):  # Published totals are plain sums.
+        model = replace(model, word_ends=False)
     found = surprisals(model, [pair.sides[n].split() for n in (0, 1) for pair in pairs], usual)
     good, bad = found.totals.reshape(2, -1)
     sides = list(zip(found.words, found.gaps))
@@ -79,14 +94,15 @@ def _same_gaps(good: Sequence[str], here: Array, bad: Sequence[str], there: Arra
     )
 
 
-def paradigms(pairs: Sequence[Pair], by: str | None = None) -> pd.Series:
-    """The group of each pair: its column ``by``, or else a paradigm's column, or else its file."""
+def paradigms(pairs: Sequence[Pair]) -> pd.Series:
+    """The group of each pair: its stated column, or else a paradigm's column, or else its file."""
     table = pd.DataFrame([{"file": pair.file, **pair.columns} for pair in pairs]).fillna("")
     titles = {column_name(title): title for title in table}
-    wanted = ["uid", "paradigm", "file"] if by is None else [column_name(by)]
-    if not (found := [titles[name] for name in wanted if name in titles]):
-        raise InputError(f"the pairs have no column {by}; they have {some(list(table))}")
-    return table[found[0]]
+    stated = [column_name(title) for title in current().by or ()]
+    if len(stated) == 1 and stated[0] in titles:
+        current().used.add("by")
+        return table[titles[stated[0]]]
+    return table[next(titles[name] for name in ("uid", "paradigm", "file") if name in titles)]
 
 
 def accuracy_by(groups: pd.Series, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -108,6 +124,7 @@ class Pairs:
     """The pairs of a comparison."""
 
     written: list[Pair]
+    groups: pd.Series
 
     @classmethod
     def read(cls, source: Any, vocabulary: tuple[str, ...]) -> "Pairs":
@@ -119,7 +136,7 @@ class Pairs:
                     speller.words(normalise(side))
             except InputError as error:
                 raise InputError(f"{pair.file}, line {pair.line}: {error}") from None
-        return cls(pairs)
+        return cls(pairs, paradigms(pairs))
 
     def judged(self, task: Task, trained: dict[str, Any], seed: int) -> dict[str, pd.DataFrame]:
         """By model. A baseline that scores itself, knowing the answers, has no surprisal."""
@@ -138,7 +155,7 @@ class Pairs:
         ]
         if not rows:
             return {}
-        pairs, groups = pd.concat(rows), paradigms(self.written)
+        pairs, groups = pd.concat(rows), self.groups
         pairs["unknown"] = pairs.groupby("item")["unknown"].transform("any")
         pairs["right"] = pairs["right"].mask(pairs["unknown"])
         every = {

@@ -2,7 +2,6 @@
 
 import os
 import zipfile
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,17 @@ import pandas as pd
 from esnlab.base.progress import showing
 from esnlab.base.registry import MODELS
 from esnlab.base.storage import load_model
+from esnlab.base.vocabulary import unknown_word
 from esnlab.beyond.text import pairs
 from esnlab.beyond.text.pretrained import Pretrained
-from esnlab.beyond.text.surprisals import surprisals
-from esnlab.checks import InputError, as_list, check_limit
-from esnlab.files.columns import TITLES, table_records
-from esnlab.files.record import Record
-from esnlab.files.records import by_kind, name_of
-from esnlab.files.sentences import warn_of_odd_lines
-from esnlab.files.tables import Table, column_name
+from esnlab.beyond.text.surprisals import Tokens, surprisals
+from esnlab.checks import InputError, check_limit
+from esnlab.experiments.user_models import is_scorer, vocabulary_of
+from esnlab.files.reading import Titles, reading
+from esnlab.files.records import by_kind, name_of, sentence_records, show
+from esnlab.files.rows import Record
 from esnlab.files.text import each_source
-from esnlab.files.words import PLAIN
+from esnlab.files.words import split
 from esnlab.grammar.pcfg import Grammar
 
 
@@ -29,8 +28,10 @@ def score(
     model: Any,
     stimuli: Any,
     *,
-    column: str | Sequence[str] | None = None,
-    by: str | None = None,
+    column: Titles = None,
+    by: Titles = None,
+    sheet: str | None = None,
+    word_ends: bool = True,
     progress: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """Tables by name: ``"tokens"`` for sentences, and ``"pairs"`` and ``"accuracy"`` for pairs.
@@ -40,8 +41,10 @@ def score(
     and gives a list of bits for each, with NaN for an unknown word. A :class:`Predictor` does too.
 
     ``stimuli`` is a file, a folder, a list of ``Path`` objects, a table or a list of sentences.
-    ``column`` names the column of sentences, or the good and the bad one of pairs. Accuracy is
-    given for each value of the column ``by``, which is ``UID``, ``paradigm`` or else ``file``.
+    ``column`` names the column of sentences, the good and the bad one of pairs, or three or more
+    regions. Rows that follow each other and agree in the columns ``by`` are one sentence. For
+    pairs, accuracy is given ``by`` one column, which is ``UID``, ``paradigm`` or else ``file``.
+    ``sheet`` is that of a workbook, and ``word_ends`` is as in :class:`Pretrained`.
 
     >>> model = Grammar("S -> 'dogs' V \\n V -> 'bark' | 'sleep'")
     >>> score(model, ["Dogs bark."])["tokens"]
@@ -49,7 +52,8 @@ def score(
     0  stimuli     1         1   Dogs        0.0    False
     1  stimuli     1         2  bark.        1.0    False
     """
-    tables = as_written(model, stimuli, column, by, progress)
+    with showing(progress):
+        tables, _ = as_written(model, stimuli, column, by, sheet, word_ends)
     for table in (tables[name] for name in ("tokens", "pairs") if name in tables):
         for title in table.columns[: table.columns.get_loc("file")]:
             table[title] = _typed(table[title])
@@ -57,75 +61,82 @@ def score(
 
 
 def _typed(cells: pd.Series) -> pd.Series:
-    """Numbers and truth values, if all cells are. 007 stays text."""
+    """Numbers and truth values, if all cells are. 007 stays text, and so do 1.1 and 1.10."""
     cells = cells.where(cells != "")
     if cells.isin(["True", "False"]).all():
         return cells == "True"
     is_number = cells.dropna().astype(str).str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?(e[-+]?\d+)?")
-    return pd.to_numeric(cells) if is_number.all() else cells
+    numbers = pd.to_numeric(cells) if is_number.all() else cells
+    return numbers if numbers.nunique() == cells.nunique() else cells
 
 
 def as_written(
-    model: Any, stimuli: Any, column: Any, by: str | None, progress: bool
-) -> dict[str, pd.DataFrame]:
-    """The tables of ``score``, with the user's own cells as text."""
-    titles = [] if column is None else as_list(column)
-    if len(titles) > 2:
-        raise InputError("name one column of sentences, or the good and the bad one of pairs")
+    model: Any, stimuli: Any, column: Titles, by: Titles, sheet: str | None, word_ends: bool
+) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """The tables of ``score``, with the user's own cells as text, and how they were made."""
     sentences: list[tuple[str, Record]] = []
     paired: list[pairs.Pair] = []
-    for source in each_source(stimuli):
-        name = name_of(source, "stimuli")
-        found = by_kind(source, name, titles or [*TITLES, *pairs.COLUMNS])
-        header = map(column_name, found.header) if isinstance(found, Table) else []
-        if len(titles) == 2 or (not titles and set(header) & set(pairs.COLUMNS)):
-            paired += pairs.pairs_of(found, name, titles or pairs.COLUMNS)
-        else:
-            sentences += [(name, record) for record in _records(found, name, titles)]
-    if by is not None and not paired:
-        raise InputError("grouping by a column is for minimal pairs; name their two columns")
-    paradigms = pairs.paradigms(paired, by) if paired else None
-    model, tables = _model(model), {}
-    with showing(progress):
-        if sentences:
-            tables["tokens"] = _token_table(model, sentences)
-        if paired:
-            tables["pairs"] = table = _pair_table(model, paired)
-            tables["accuracy"] = pairs.accuracy_by(paradigms, table)
-    return tables
+    with reading(column, by, sheet) as files:
+        for source in each_source(stimuli):
+            found = by_kind(source, name := name_of(source, "stimuli"), pairs.COLUMNS)
+            if own := pairs.pairs_of(found):
+                paired += own
+            else:
+                sentences += [(name, r) for r in _stimuli(sentence_records(found, name)[0], name)]
+        paradigms = pairs.paradigms(paired) if paired else None
+        model, tables = _model(model, word_ends), {}
+    if sentences:
+        tables["tokens"] = _token_table(model, sentences)
+    if paired:
+        tables["pairs"] = _pair_table(model, paired)
+        tables["accuracy"] = pairs.accuracy_by(paradigms, tables["pairs"])
+    how: dict[str, Any] = {"column": files.column or None, "by": by, "sheet": sheet}
+    how["inputs"] = files.inputs
+    if isinstance(model, Pretrained):
+        how |= {"word_ends": model.word_ends, "start": model.start}
+    return tables, how
 
 
-def _model(source: Any) -> Any:
+def _model(source: Any, word_ends: bool) -> Any:
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "surprisal") and not hasattr(source, "predict"):
             raise InputError("a model needs a method surprisal, or predict and next_words")
         return source
     if str(source).startswith("hf:"):
-        return Pretrained(str(source).removeprefix("hf:"))
+        return Pretrained(str(source).removeprefix("hf:"), word_ends=word_ends)
     if source in list(MODELS) and not os.path.exists(source):  # noqa: PTH110
         raise InputError(f"{source} is not trained; train it first, and give the saved model")
     is_saved = str(source).lower().endswith(".npz") or zipfile.is_zipfile(source)
     return load_model(source) if is_saved else Grammar.of(source)
 
 
-def _records(found: Any, name: str, titles: list[str]) -> list[Record]:
-    if isinstance(found, Table):
-        records = table_records(found, PLAIN, False, *titles)
-    elif titles:
-        raise InputError(f"{name}: there is no header with the column {titles[0]}")
-    else:
-        records = list(found)
+def _stimuli(records: list[Record], name: str) -> list[Record]:
+    """Without marks such as ``<s>``. A stimulus of several sentences stays whole."""
     if not records:
         raise InputError(f"{name}: there are no sentences")
-    warn_of_odd_lines(records, name)
-    for record in records:
-        check_limit("words in a sentence", len(record.text.split()), f"{name}, line {record.line}")
+    for n, record in enumerate(records):
+        try:
+            tokens = record.text.split() if record.parts or record.words else split(record.text)
+            check_limit("words in a sentence", len(tokens))
+        except InputError as error:
+            raise InputError(f"{name}, line {record.line}: {error}") from None
+        columns = record.columns or ({"type": record.label} if record.label else {})
+        records[n] = record._replace(text=" ".join(tokens), columns=columns)
+    show(
+        name, "sentence", len(records), sum(r.text.count(" ") + 1 for r in records), records[0].text
+    )
     return records
 
 
 def _token_table(model: Any, sentences: list[tuple[str, Record]]) -> pd.DataFrame:
+    if is_scorer(model):  # It has learned from text as it is typed, and not from a treebank's.
+        texts = (" ".join(token for token, _ in r.typed) or r.text for _, r in sentences)
+        sentences = [(name, r._replace(text=text)) for (name, r), text in zip(sentences, texts)]
     tokens = [record.text.split() for _, record in sentences]
-    found = surprisals(model, tokens)
+    read: Tokens = tokens
+    if unknown_word(vocabulary_of(model, ())):  # Training has left out a treebank's punctuation.
+        read = [record.words or own for (_, record), own in zip(sentences, tokens)]
+    found = surprisals(model, read)
     rows = [(name, row) for name, record in sentences for row in record.parts or [record]]
     row = np.repeat(np.arange(len(rows)), [len(row.text.split()) for _, row in rows])
     ours = pd.DataFrame([(name, r.line) for name, r in rows], columns=["file", "line"]).iloc[row]
@@ -135,6 +146,8 @@ def _token_table(model: Any, sentences: list[tuple[str, Record]]) -> pd.DataFram
         surprisal=found.bits,
         unknown=found.unknown,
     )
+    if any(row.region for _, row in rows):
+        ours["region"] = pd.Series([row.region for _, row in rows])
     return _with_own_columns(ours, [row.columns for _, row in rows])
 
 

@@ -8,8 +8,10 @@ import numpy as np
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.predictor import forecast_places
+from esnlab.base.vocabulary import VocabularySpeller, unknown_word
+from esnlab.checks import InputError, warn
 from esnlab.experiments.user_models import is_scorer, stream_surprisals, vocabulary_of
-from esnlab.files.words import END, VocabularySpeller, normalise, plain_words, unknown_word
+from esnlab.files.words import END, UNSPACED, normalise, plain_words
 
 Tokens = Sequence[Sequence[str]]
 
@@ -30,6 +32,7 @@ def surprisals(model: Any, sentences: Tokens, usual: tuple[str, ...] = ()) -> Su
     spell = _spelling(model, vocabulary)
     spelled = {t: spell(t) for t in dict.fromkeys(t for tokens in sentences for t in tokens)}
     rows = [tuple(word for token in tokens for word in spelled[token]) for tokens in sentences]
+    _check_reading(sentences, rows, vocabulary)
     corpus = Corpus.from_words(rows)
     vocabulary = vocabulary or corpus.vocabulary
     stream = stream_surprisals(model, corpus, vocabulary)
@@ -47,6 +50,19 @@ def surprisals(model: Any, sentences: Tokens, usual: tuple[str, ...] = ()) -> Su
     bits = np.where(unknown, np.nan, np.bincount(token, by_word, len(parts)))
     gaps = [np.flatnonzero(own) for own in np.split(np.isnan(by_word), corpus.starts[1:])]
     return Surprisals(bits, unknown, totals, rows, gaps)
+
+
+def _check_reading(sentences: Tokens, rows: Tokens, vocabulary: tuple[str, ...]) -> None:
+    """Say so if a difference between sentences is lost on the model, or all their words are."""
+    first: dict[Sequence[str], str] = {}
+    texts = zip(map(" ".join, sentences), rows)
+    if alike := [(first[row], text) for text, row in texts if first.setdefault(row, text) != text]:
+        lost = f"differ in marks or capitals only, which it does not read ({len(alike):,} in all)"
+        warn("the model", f"{alike[0][0]!r} and {alike[0][1]!r} {lost}")
+    words = {word for word in vocabulary if UNSPACED.match(word * 3)}
+    runs = [row[0] for row in rows if len(row) == 1 and row[0] not in words]
+    if 2 * len(runs) > len(rows) and any(word in runs[0] for word in words):
+        raise InputError(f"this model's words need spaces between them, and {runs[0]!r} has none")
 
 
 def _spelling(model: Any, vocabulary: tuple[str, ...]) -> Callable[[str], list[str]]:

@@ -1,20 +1,23 @@
 """Training and testing on plain text, which has no grammar to say what its words are."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
-from esnlab.base.corpus import Corpus
+from esnlab.base.corpus import Corpus, open_vocabulary
 from esnlab.base.progress import showing
+from esnlab.base.vocabulary import VocabularySpeller
 from esnlab.checks import InputError, check_count
 from esnlab.experiments.comparison import choose
 from esnlab.experiments.task import SENTENCES, Task
-from esnlab.experiments.testset import TestSet
+from esnlab.experiments.testset import TestSet, Typed
 from esnlab.experiments.user_models import fit
+from esnlab.files.reading import Titles, reading
 from esnlab.files.sentences import read_sentences
 from esnlab.files.text import Document, each_source
-from esnlab.files.words import PLAIN, split_clitic
+from esnlab.files.words import PLAIN, normalise, split
 from esnlab.grammar.pcfg import Grammar
 
 GRAMMAR_SUFFIXES = (".pcfg", ".cfg", ".fcfg", ".gr")
@@ -29,14 +32,20 @@ def read_text(source: Any, limit: int | None = None) -> Corpus:
     return Corpus.from_words(found.words for found in read_sentences(source, PLAIN, limit=limit))
 
 
-def read_test(source: Any, known: set[str]) -> tuple[Corpus, list[str]]:
-    """Sentences and their types. ``don't`` is split if only its parts are ``known``."""
+def read_test(source: Any, known: Iterable[str]) -> tuple[Corpus, list[str], Typed | None]:
+    """Sentences as :func:`score` spells them for a model of these words, their types and tokens."""
     if isinstance(source, Corpus) and len(source):
-        return source, ["all"] * len(source)
-    _, labels, rows = zip(*read_sentences(source, PLAIN, test=True))
-    parts = {word: split_clitic(word, known) for word in set().union(*rows)}
-    corpus = Corpus.from_words([part for word in words for part in parts[word]] for words in rows)
-    return corpus, [label or "all" for label in labels]
+        return source, ["all"] * len(source), None
+    speller, rows, types, typed = VocabularySpeller(open_vocabulary(known)), [], [], []
+    for _, _, record in read_sentences(source, PLAIN):
+        forms = record.words or split(normalise(record.text))
+        words = [[*filter(None, [form])] if record.words else speller.spell(form) for form in forms]
+        sizes = map(len, words)
+        tokens = record.typed or [(token, 1) for token in split(record.text)]
+        typed.append([(token, sum(islice(sizes, n))) for token, n in tokens])
+        rows.append([word for own in words for word in own])
+        types.append(record.label or "all")
+    return Corpus.from_words(rows), types, typed
 
 
 def vocabulary_of(corpus: Corpus, min_count: int | None) -> tuple[str, ...]:
@@ -54,8 +63,9 @@ def text_task(corpus: Corpus, sources: Mapping[str, Any], min_count: int | None)
     for name, source in sources.items():
         if is_grammar(source):
             raise InputError(f"the test {name!r} is a grammar; a test holds sentences")
-        sentences, types = read_test(source, set(corpus.vocabulary))
-        tests[name] = TestSet(name, sentences.with_vocabulary(vocabulary), types, written=sentences)
+        sentences, types, typed = read_test(source, corpus.vocabulary)
+        known = sentences.with_vocabulary(vocabulary)
+        tests[name] = TestSet(name, known, types, written=sentences, typed=typed)
         both = {*corpus.vocabulary, *sentences.vocabulary}
         new[name] = corpus.with_vocabulary(both).lacks(sentences.with_vocabulary(both))[1]
     return Task(corpus.with_vocabulary(vocabulary), tests, new_sentences=new)
@@ -68,13 +78,16 @@ def train(
     min_count: int | None = None,
     units: int | None = None,
     seed: int = 0,
+    column: Titles = None,
+    by: Titles = None,
+    sheet: str | None = None,
     progress: bool = False,
 ) -> Any:
     """Train a model, given by name or as an object, for :func:`score` and :func:`save_model`.
 
     ``sentences`` is a text as in :func:`compare`: a path, a list of ``Path`` objects, a table or a
     list of lines. Words seen fewer than ``min_count`` times become the one unknown word. From a
-    grammar, 5,000 sentences are drawn.
+    grammar, 5,000 sentences are drawn. ``column``, ``by`` and ``sheet`` are as in :func:`score`.
 
     >>> train("kn", ["Dogs bark.", "Cats purr."]).vocabulary
     ('[end]', '<unk>', 'bark', 'cats', 'dogs', 'purr')
@@ -92,7 +105,8 @@ def train(
         grammar = Grammar(first.text, first.name) if isinstance(first, Document) else first
         corpus = grammar.sample(SENTENCES, seed)
     else:
-        corpus = read_text(sources if others else first)
+        with reading(column, by, sheet):
+            corpus = read_text(sources if others else first)
     with showing(progress):
         return fit(deepcopy(chosen), corpus.with_vocabulary(vocabulary_of(corpus, min_count)), seed)
 

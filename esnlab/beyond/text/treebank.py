@@ -7,19 +7,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from sys import intern
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
+from esnlab.base.folders import result_folder
 from esnlab.base.seeds import generator
 from esnlab.checks import InputError, as_list, check_limit, some
 from esnlab.files.annotated import treebank_tokens
 from esnlab.files.text import FilePath, opened
 from esnlab.files.words import plain_word
-from esnlab.files.writing import replacing, write_csv
+from esnlab.files.writing import write_csv
 
+FILES = ["training.txt", "control.txt", "test.txt", "items.csv"]
 FREQUENT = 5  # A noun takes part if so many sentences have it in the role, and so many elsewhere.
 ENOUGH_NOUNS = 10  # With fewer, that threshold is lowered.
 TEST_SHARE = 1 / 3  # Of each withheld noun's sentences in the role.
@@ -54,19 +57,16 @@ class TreebankSplit:
     items: pd.DataFrame
     withheld: tuple[str, ...]
 
-    def save(self, folder: FilePath) -> None:
+    def save(self, folder: FilePath, settings: dict[str, Any] | None = None) -> None:
         """Write ``training.txt``, ``control.txt``, ``test.txt`` and ``items.csv``."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
         # Plain text is read without symbols such as %, so they go, and positions don't count them.
         tests, places = list(self.test), zip(self.items["item"], self.items["position"])
         positions = [sum(map(bool, map(plain_word, tests[n][:place]))) for n, place in places]
-        for name in ("training", "control", "test"):
-            text = "".join(
-                " ".join(filter(plain_word, words)) + "\n" for words in getattr(self, name)
-            )
-            with replacing(Path(folder, f"{name}.txt")) as draft:
-                draft.write_text(text, encoding="utf-8", newline="\n")
-        write_csv(self.items.assign(position=positions), Path(folder, "items.csv"))
+        with result_folder(Path(folder), "split", FILES, settings or {}) as drafts:
+            for name, corpus in zip(FILES, [self.training, self.control, self.test]):
+                text = "".join(" ".join(filter(plain_word, words)) + "\n" for words in corpus)
+                (drafts / name).write_bytes(text.encode())
+            write_csv(self.items.assign(position=positions), drafts / "items.csv")
 
 
 def read_treebank(paths: FilePath | Iterable[FilePath]) -> Treebank:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from esnlab import __version__
-from esnlab.checks import InputError, some
+from esnlab.checks import InputError, some, warn
 from esnlab.files.text import FilePath
 from esnlab.files.writing import replacing
 
@@ -71,14 +71,21 @@ def check_folder(folder: Path, command: str, names: Collection[str]) -> set[str]
     present = [name for name in [*names, "settings.json"] if (folder / name).exists()]
     if foreign := [name for name in present if name not in ours]:
         raise InputError(
-            f"{folder} holds {some(foreign)}, which this {command} must not replace; "
-            "choose another folder"
+            f"{folder} holds {some(foreign)}, which this {command} did not write, or which was "
+            "edited since; choose another folder"
         )
     return ours
 
 
-def _hash(path: Path) -> str | None:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+def _hash(path: Path) -> str:
+    # Git may change the ends of lines, which is no edit.
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
+def edited(folder: Path, settings: Mapping[str, Any]) -> set[str]:
+    """The files that are no longer as they were written."""
+    hashes = settings.get("hashes", {})
+    return {n for n in hashes if (folder / n).is_file() and _hash(folder / n) != hashes[n]}
 
 
 def _last_written(folder: Path) -> tuple[str | None, set[str]]:
@@ -88,9 +95,8 @@ def _last_written(folder: Path) -> tuple[str | None, set[str]]:
         if settings["format"] != FORMAT or "seed" not in settings:
             return None, set()
         if "files" in settings:
-            hashes = settings.get("hashes", {})
-            edited = {name for name in hashes if _hash(folder / name) not in (None, hashes[name])}
-            return settings["command"], {"settings.json", *settings["files"]} - edited
+            ours = {"settings.json", *settings["files"]} - edited(folder, settings)
+            return settings["command"], ours
     except (OSError, ValueError, TypeError, KeyError):
         return None, set()
     # Sweeps, and the folders of the first release, name neither their command nor their files.
@@ -102,29 +108,28 @@ def _last_written(folder: Path) -> tuple[str | None, set[str]]:
 
 @contextmanager
 def result_folder(
-    folder: Path,
-    command: str,
-    names: Collection[str],
-    settings: Mapping[str, Any],
-    editable: bool = False,
+    folder: Path, command: str, names: Sequence[str], settings: Mapping[str, Any]
 ) -> Iterator[Path]:
-    """A place for drafts of these files. Once all are complete, they replace the last run's.
-
-    People change ``editable`` files, and a changed one is theirs.
-    """
+    """A place for drafts of these files. Once all are complete, they replace the last run's."""
     with claimed(folder):
         earlier, drafts = check_folder(folder, command, names), folder / DRAFTS
         drafts.mkdir()
         yield drafts
-        if editable:
-            settings = {**settings, "hashes": {file: _hash(drafts / file) for file in names}}
-        written = {"command": command, "files": [*names], "version": __version__}
-        write_settings({"seed": None, **settings, **written}, drafts)
+        stale = sorted(
+            {path.name for path in folder.iterdir()} & earlier - {*names, "settings.json"}
+        )
+        hashes = {name: _hash(drafts / name) for name in names}
+        if (folder / names[0]).is_file() and _hash(folder / names[0]) == hashes[names[0]]:
+            # The same scores have the same figures.
+            hashes |= {n: _hash(folder / n) for n in stale if n.endswith((".png", ".svg"))}
+        written = {"command": command, "files": [*hashes], "version": __version__}
+        write_settings({"seed": None, **settings, **written, "hashes": hashes}, drafts)
         # A stop among these renames would mix two runs. So until the last, the folder says so.
         both = {"files": sorted({*names, *earlier}), "unfinished": True}
         write_settings({"seed": None, **written, **both}, folder)
-        for path in folder.iterdir():
-            if path.name in earlier and not (drafts / path.name).exists():
-                path.unlink()
+        if stale := [name for name in stale if name not in hashes]:
+            warn(str(folder), f"removed {some(stale)}, which belonged to the run before")
+        for name in stale:
+            (folder / name).unlink()
         for file in [*names, "settings.json"]:
             (drafts / file).replace(folder / file)
