@@ -24,9 +24,10 @@ lint: .venv/test-ready
 	command -v npx > /dev/null || test -d .venv/node || $(BIN)/python .ci/get_node.py .venv/node
 	PATH="$$PATH:$(CURDIR)/.venv/node/bin" npx --yes @biomejs/biome@2.6.9 ci --error-on-warnings
 
-# The tests that need neither the built book nor a browser.
+# The tests that run no chapter, study or browser.
 unit: .venv/test-ready
-	$(PYTEST) esnlab tests --ignore tests/site
+	$(PYTEST) esnlab tests --ignore tests/site --ignore tests/test_chapters.py \
+		--ignore tests/test_stored_results.py
 
 outputs: .venv/book-ready
 	$(BIN)/python -m esnbook.build.refresh

@@ -37,6 +37,7 @@ parts:
       - file: docs/stimuli
       - file: docs/grammars
       - file: docs/files
+      - file: docs/results
       - file: book/api
       - file: docs/performance
       - file: docs/contributing

@@ -315,3 +315,20 @@ def test_one_experiment_says_what_it_cannot_decide():
     grades = {claim.claim: claim.grade for claim in claims}
     assert grades["esn-mean"] == grades["esn+-only-exception"] == "needs 20 experiments"
     assert grades["esn-not-systematic"] == "holds"
+
+
+def test_each_gap_of_a_language_has_a_row_of_its_own():
+    class Half:
+        """Gives withheld nouns their due, and withheld verbs nothing."""
+
+        def predict(self, sentences):
+            return truth.predict(sentences).assign(hear=0.0)
+
+        def next_words(self, prefix):
+            return truth.next_words(prefix)
+
+    truth = Grammar("S -> N V \n N -> 'owls' | 'elks' \n V -> 'see' | 'hear'")
+    language = split(truth, ["N: elks", "V: hear"])
+    result = compare(language=language, models={"half": Half()}, metrics="predicting")
+    rows = result.summary(by="type").query("model == 'half'").set_index("type")["score"]
+    assert (rows["new word in N"], rows["new word in V"]) == (1, 0)

@@ -199,6 +199,7 @@ def main_figure(outputs, caption):
 
 
 # Each class is a lot of work, and classes can run side by side.
+@pytest.mark.skipif(not COLAB.exists(), reason="make test installs Colab's widgets")
 class TestLowestSettings:
     @each_chapter
     def test_in_an_installed_copy_with_colabs_widgets(self, path, installed, tmp_path, monkeypatch):
@@ -208,7 +209,7 @@ class TestLowestSettings:
         if caption := FOLLOWS.get(path.stem[:2]):
             stored = [output for cell in code_cells(read(path)) for output in cell.outputs]
             assert main_figure(outputs, caption) != main_figure(stored, caption)
-        assert outputs[-1].text.split()[-1][0] == ("7" if COLAB.exists() else "8")
+        assert outputs[-1].text.split()[-1][0] == "7"
 
 
 class TestHighestSettings:

@@ -26,3 +26,5 @@ def test_a_sample_comes_out_the_same(name):
         if study.long_training:
             old, fresh = old.mean(), fresh.mean()
         np.testing.assert_allclose(old, fresh, atol=study.tolerance)
+        if table == "scores-2008":  # That study's tolerance is for its counts and test statistics.
+            np.testing.assert_allclose(old, fresh, atol=1e-3)

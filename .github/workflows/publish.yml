@@ -37,7 +37,7 @@ jobs:
           python-version: "3.12"
           cache: pip
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - run: make book && bash .ci/send-out-notebooks
         env:
           ESNLAB_SITE: ${{ steps.pages.outputs.base_url }}

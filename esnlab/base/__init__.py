@@ -1,1 +1,1 @@
-"""What every layer shares: word ids, the predictor interface and input checks."""
+"""What every layer shares: word ids, the interfaces of models, seeds, and stored files."""

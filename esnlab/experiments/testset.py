@@ -116,6 +116,16 @@ class TestSet:
         return self.withheld[self.node, self.corpus.stream] & reads_on
 
     @cached_property
+    def other_gaps(self) -> Array:
+        """The forecasts where none of the withheld words is new in sentences of that type."""
+        other = np.zeros(len(self.node), dtype=bool)
+        for kind in set(self.types[self.item[self.new_words]]):
+            here = (self.types == kind)[self.item]
+            new = np.unique(self.corpus.stream[here & self.new_words])
+            other[here] = ~self.withheld[:, new].any(axis=1)[self.node[here]]
+        return other
+
+    @cached_property
     def original(self) -> Array:
         """For each forecast, the first sentence that has the same type and words as its own."""
         last_words = self.node[self.corpus.stream == 0]
@@ -151,8 +161,9 @@ class TestSet:
         values = np.asarray(metric.function(p := p[rows], *known), dtype=float)
         if values.shape != (len(p),):
             raise InputError(f"the metric {metric.name!r} must give one number for each row of p")
-        unknown = ~self.corpus.known & ("next" in needs)
-        return np.where(unanswered[self.node] | unknown, np.nan, values[back])
+        left_out = ~self.corpus.known & ("next" in needs)
+        left_out |= metric.at_gaps and self.other_gaps
+        return np.where(unanswered[self.node] | left_out, np.nan, values[back])
 
     def means(self, scores: Array) -> Array:
         """The mean at each point of a score for each forecast; NaN where there is none."""

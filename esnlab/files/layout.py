@@ -54,7 +54,8 @@ def _known_columns(table: Table, known: Set[str]) -> list[int]:
 def _evident_columns(table: Table) -> list[int]:
     titles, texts = table.titles, table.text_columns
     cells = {int(cell[1]): n for n in texts if (cell := _CELL.fullmatch(titles[n]))}
-    named = [n for n in texts or range(len(titles)) if titles[n] in PLAIN_TITLES]
+    named = [n for n, title in enumerate(titles) if title in PLAIN_TITLES]
+    named = [n for n in named if n in texts or not any(table.cells(n))]  # Numbers name an item.
     chosen = [cells[number] for number in sorted(cells)] if 1 in cells else named[:1]
     # One column without a title, as pandas and R leave it.
     if not chosen and len(texts) == 1 and re.fullmatch(r"V\d+|v1|x|\d", titles[texts[0]]):
@@ -65,7 +66,7 @@ def _evident_columns(table: Table) -> list[int]:
     is_whole = titles[chosen[0]] in WORD or chosen[1:] or _share(table, chosen[0], _MARK) > 0.8
     for n in set(texts) - set(chosen):
         is_key = _KEY.fullmatch(titles[n]) or re.fullmatch(f"id|{POSITION}", titles[n])
-        is_text = _share(table, n, _PHRASE) and titles[n] not in (*TYPE, "region")
+        is_text = _share(table, n, _PHRASE) > 0.35 and titles[n] not in (*TYPE, "region")
         if n in named or is_text or not (is_key or is_whole):
             raise Unclear(f"the column {titles[n]} holds text too")
     return chosen

@@ -48,6 +48,8 @@ def by_kind(
         return [*annotated.treebank_records(lines, name)] if annotated.is_treebank(lines) else table
 
     if isinstance(source, Document):
+        if "\0" in source.text:
+            raise InputError(f"{name}: this is no plain text, since it holds a NUL character")
         lines = source.text.rstrip("\x1a").splitlines()
     else:
         check_several("sentences, or a file", source)

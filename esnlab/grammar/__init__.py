@@ -1,4 +1,4 @@
-"""Grammars and sentence files."""
+"""Grammars: their rules, exact probabilities, samples and splits."""
 
 from esnlab.grammar.languages import Language, split
 from esnlab.grammar.memoriser import Memoriser

@@ -33,7 +33,9 @@ PALETTE = [
     ("#B2182B", "X"),
 ]
 SPARE = [("#56B4E9", "X"), ("#8C6D31", "*"), ("#7B3294", "h"), ("#BFB200", "<")]
-LOOKS = {name: (label, *style) for (name, label), style in zip(LABELS.items(), cycle(PALETTE))}
+LOOKS = {
+    name: (label, *style) for (name, label), style in zip(LABELS.items(), cycle(PALETTE + SPARE))
+}
 STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -106,12 +108,14 @@ def _mean_line(runs: Any) -> list[float | None]:
 
 
 def draw(chart: Chart) -> Figure:
-    """Panels of lines, four to a row."""
+    """Panels of lines, four to a row, or fewer if their sentences are long."""
     panels, (low, high) = chart["panels"], chart["range"]
-    columns, rows = min(4, len(panels)), math.ceil(len(panels) / 4)
+    span = min(4, math.ceil(max(len(panel["ticks"]) for panel in panels) / 12))
+    columns = min(4 // span, len(panels))
+    rows = math.ceil(len(panels) / columns)
     fonts, lacking = _fonts_for(str([[panel["title"], *panel["ticks"]] for panel in panels]))
     with mpl.rc_context(STYLE | {"font.family": fonts}):
-        figure = Figure(figsize=(max(4.5, 1.95 * columns), 0.3 + 2.1 * rows))
+        figure = Figure(figsize=(max(4.5, 1.95 * span * columns), 0.3 + 2.1 * rows))
         for n, panel in enumerate(panels):
             axes, x = figure.add_subplot(rows, columns, n + 1), np.arange(len(panel["ticks"]))
             for at in x[panel["shaded"]]:
@@ -127,7 +131,7 @@ def draw(chart: Chart) -> Figure:
             ]
             if low < 0:
                 axes.axhline(0, color="0.4", linewidth=0.7)
-            step = 1 + len(x) // 13
+            step = 1 + len(x) // 49
             ticks = ["…" if lacking & set(str(word)) else word for word in panel["ticks"][::step]]
             axes.set_xticks(x[::step], ticks, rotation=55, ha="right", rotation_mode="anchor")
             room = 0.04 * (high - low)

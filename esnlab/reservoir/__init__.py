@@ -1,4 +1,4 @@
-"""Predictors that learn from sentences."""
+"""The two papers' echo state networks, and their parts."""
 
 from esnlab.reservoir.esn import ESN
 from esnlab.reservoir.mlp import ESNMLP

@@ -1,4 +1,4 @@
-"""Scores and statistics on plain arrays."""
+"""Metrics, statistics, and the Markov baseline."""
 
 from esnlab.scoring.markov import Markov
 from esnlab.scoring.metrics import METRICS, Metric, cosine, gain

@@ -26,7 +26,8 @@ class Metric:
 
     With a true grammar, means take in the forecasts from ``first_position`` on; 0 is that of the
     first word. ``in_bits`` marks a score of true probabilities, which tuning follows by surprisal.
-    Any other score gets rows that are scaled to sum to 1.
+    Any other score gets rows that are scaled to sum to 1. With ``at_gaps``, a type of sentence is
+    scored only where the words that are new in it are withheld.
 
     >>> top = Metric("top", lambda p, q: q[np.arange(len(p)), p.argmax(axis=1)] > 0, range=(0, 1))
     """
@@ -39,6 +40,7 @@ class Metric:
     range: tuple[float, float] | None = None
     first_position: int = 1
     in_bits: bool = False
+    at_gaps: bool = False
 
     @property
     def sign(self) -> int:
@@ -166,7 +168,7 @@ GENERALIZATION = Metric(
     "generalization", generalization, needs=("truth", "baseline"), range=(-1, 1)
 )
 # The first word may be the only place of a withheld subject.
-PREDICTING = Metric("predicting", predicting, needs=("truth", "withheld"), first_position=0)
+_AT_GAPS: Any = {"needs": ("truth", "withheld"), "first_position": 0, "at_gaps": True}
 METRICS = {
     metric.name: metric
     for metric in [
@@ -177,8 +179,8 @@ METRICS = {
         Metric("gpe", gpe, higher_is_better=False, range=(0, 1)),
         GENERALIZATION,
         Metric("reading", reading, needs=("truth", "withheld"), range=(0, 1)),
-        PREDICTING,
-        Metric("contrast", contrast, needs=("truth", "withheld"), range=(-1, 1), first_position=0),
+        Metric("predicting", predicting, **_AT_GAPS),
+        Metric("contrast", contrast, range=(-1, 1), **_AT_GAPS),
     ]
 }
 Metrics = str | Metric | Iterable[str | Metric]

@@ -96,7 +96,10 @@ export class Controls {
     return this.controls.map((control) => control.position());
   }
 
-  get values() {
+  /** The values of the sliders with these names. A slider that is not asked for would be dead. */
+  named(...names) {
+    const own = this.settings.map((setting) => setting.name);
+    if (own.join() !== names.join()) throw new Error(`The sliders are ${own}, not ${names}.`);
     return this.positions.map((position, n) => this.settings[n].values[position]);
   }
 }

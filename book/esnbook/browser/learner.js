@@ -70,7 +70,11 @@ bringToLife("esn-learner", (root, { sliders, chart, task, seed, limits, levels, 
   }
 
   function startWorker() {
-    const [units, spectralRadius, hidden] = figure.settings.values;
+    const [units, spectralRadius, hidden] = figure.settings.named(
+      "units",
+      "spectral radius",
+      "hidden",
+    );
     const setting = { units, spectralRadius, hidden, seed: seed + number };
     try {
       worker = new Worker(address);

@@ -71,7 +71,11 @@ bringToLife("esn-trainer", (root, { sliders, chart, task, seed, reservoirs, work
   let timer;
 
   function settingOf(number, shuffled) {
-    const [units, reservoirScale, inputScale] = figure.settings.values;
+    const [units, reservoirScale, inputScale] = figure.settings.named(
+      "units",
+      "reservoir scale",
+      "input scale",
+    );
     return { units, reservoirScale, inputScale, shuffled, seed: seed + number };
   }
 

@@ -30,7 +30,11 @@ def bundle(script: Path, pasted: set[str] | None = None) -> str:
         return ""
     pasted.add(script.name)
     source = re.sub(r"^export ", "", script.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    return IMPORT.sub(lambda match: bundle(script.with_name(match[1]), pasted), source)
+    whole = IMPORT.sub(lambda match: bundle(script.with_name(match[1]), pasted), source)
+    functions = re.findall(r"^(?:async )?function\*? (\w+)", whole, re.MULTILINE)
+    if twice := {name for name in functions if functions.count(name) > 1}:
+        raise ValueError(f"{script.name} and its imports both have a function {twice.pop()}")
+    return whole
 
 
 def style(sheet: Path) -> str:

@@ -9,7 +9,7 @@ from esnbook.display.charts import Chart, rows
 from esnbook.figures.gaps import look_of
 from esnbook.studies import gaps, ideal
 from esnbook.studies.gap_languages import COUNTS, ROLES, SHARES, lexicon
-from esnbook.widgets.explorer import Explorer, scripted_chart
+from esnbook.widgets.explorer import Explorer
 
 MODELS = [*gaps.RIVALS, "borrowing"]
 TITLES = {"bare": "bare language", "clauses": "with relative clauses"}
@@ -45,7 +45,7 @@ def _planted(count: int) -> int:
 
 
 def chart_at(times_met: int, both_roles: int) -> Chart:
-    """What ``gap.js`` draws: the models, and the ideal learner on the same training sets."""
+    """The models, and the ideal learner on the same training sets."""
     chances = [ideal.chance_of_both(n["subject"], n["object"]) for n in lexicons(both_roles)]
     chance = float(np.mean(chances, axis=0)[_planted(times_met)])
     chart = models_at(times_met, both_roles)
@@ -54,17 +54,6 @@ def chart_at(times_met: int, both_roles: int) -> Chart:
     return chart | {"note": NOTE.format(chance=round(100 * chance), leap=f"{chance / 2:.2f}")}
 
 
-class Leaps(Explorer):
-    def __init__(self) -> None:
-        choices = {"times_met": COUNTS, "both_roles": SHARES}
-        super().__init__(chart_at, choices, CAPTION, {"both_roles": 100})
-
-    def for_site(self) -> str:
-        data = {
-            "sliders": [self.site_slider(name) for name in self.choices],
-            "charts": [[models_at(count, share) for share in SHARES] for count in COUNTS],
-            "lexicons": [[n.to_numpy().tolist() for n in lexicons(share)] for share in SHARES],
-            "planted": [_planted(count) for count in COUNTS],
-            "note": NOTE,
-        }
-        return scripted_chart("gap", data, self.caption)
+def the_leaps() -> Explorer:
+    choices = {"times_met": COUNTS, "both_roles": SHARES}
+    return Explorer(chart_at, choices, CAPTION, {"both_roles": 100}, means=False)
