@@ -101,6 +101,10 @@ ASKED = {
     "1,pl,S,The owls\n1,pl,V,see\n1,pl,O,a fox.",
     "regions in columns": "n,Subject NP,verb,object\n1,The owl,sees,a fox.\n2,The owls,see,a fox.",
     "a target": "sentence,last\nThe owl sees a,fox.\nThe owls see a,fox.",
+    "a region among numbered ones": "w1,w2,verb,w4\nThe,owl,sees,a fox.\nThe,owls,see,a fox.",
+    "a distractor": f"sentence,other\n{TWO[0]},x if hat go ran.\n{TWO[1]},x of cup be sat.",
+    "a measure that repeats": "trial,skip,label\n1,0,The owl\n1,0,sees\n1,0,a fox.\n"
+    "2,0,The owls\n2,1,see\n2,1,a fox.",
     "a question": f"sentence,q\n{TWO[0]},Who?\n{TWO[1]},What?",
     "no header": f"good;1;{TWO[0]}\nbad;1;{TWO[1]}",
     "numbers for titles": f",0,1\n0,good,{TWO[0]}\n1,bad,{TWO[1]}",
@@ -128,6 +132,10 @@ def test_the_advice_works_when_pasted_into_any_command(cli, saved, tmp_path, tex
     "text",
     [
         "item,word,r1,r2\n1,The,3,4\n1,owl,5,6\n1,sees a fox.,7,8\n2,The owls see a fox.,1,1",
+        "region1,region2,region3\nThe owl,NA,sees a fox.\nThe owls,see,a fox.",
+        f"item,sentence\n1,{TWO[0]}\nitem,sentence\n2,{TWO[1]}",
+        f'"item" "sentence"\n"1" 1 "{TWO[0]}"\n"2" 2 "{TWO[1]}"',
+        "sentence_id,position,word\n1,1,The owl\n1,2,sees a fox.\n2,3,The owls\n2,4,see a fox.",
         f"judgement,sentence\n#,{TWO[0]}\n*,{TWO[1]}",
         "item,region,word\n1,1,The owl\n1,2,\n1,3,sees a fox.\n2,1,The owls see a fox.",
         f"# My items\n1. {TWO[0]}\n2. {TWO[1]}",
@@ -137,6 +145,24 @@ def test_the_advice_works_when_pasted_into_any_command(cli, saved, tmp_path, tex
 )
 def test_what_is_evident_needs_no_option(saved, text):
     assert sentences_of(score(MODEL, saved(text, "s.csv"))["tokens"]) == TWO
+
+
+def test_a_frames_index_and_a_code_for_regions():
+    rows = [(n, code, word) for n in (1, 2) for code, word in zip((0, 1, 2, 0), "abcd")]
+    table = pd.DataFrame(rows, columns=["item", "region", "word"]).set_index("item")
+    assert sentences_of(score(MODEL, table, by="item")["tokens"]) == ["a b c d"] * 2
+    with pytest.raises(InputError, match="region 0 follows 2"):
+        score(MODEL, table)
+
+
+def test_two_columns_are_a_pair_and_nothing_else():
+    table = pd.DataFrame({"context": ["The owl sees a"], "target": ["fox"]})
+    with pytest.raises(InputError, match="no minimal pairs; .* end --column with a comma"):
+        score(MODEL, table, column="context,target")
+    with pytest.raises(InputError, match="two columns are a minimal pair"):
+        train("kn", table, column="context,target")
+    with pytest.raises(InputError, match="Add --column context,target, if"):
+        score(MODEL, table)
 
 
 def test_regions_are_named(saved):
@@ -156,7 +182,13 @@ def test_a_story_ends_its_sentences_where_a_reader_would():
     [
         ("item,position,word\n1,1,The\n1,2,owl\n1,4,a\n1,5,fox", "line 4: position 4 follows 2"),
         ("item,position,word\n1,1,The\n1,2,owl\n1,2,owl\n1,3,sees", "line 4: position 2 follows 2"),
-        ("item,position,word\n1,2,owl\n1,3,sees", "line 2: position starts at 2"),
+        ("item,position,word\n1,2,owl\n1,3,sees", "line 2: position 2 comes first"),
+        ("item,region,word\n1,1,The\n1,2,owl\n1,4,a\n1,5,fox", "line 4: region 4 follows 2"),
+        ("item,region,word\n1,1,The\n2,1,A\n1,2,owl\n2,2,fox", "line 4: region 2 comes first"),
+        ("item,region,word\n1,1,The\n1,2,owl\n1,?,Y", "line 4: region . follows 2"),
+        ("item,type,word\n1,f,The\n1,c,owl\n1,f,is\n1,c,old", "many sentences are one word"),
+        ("word,rt\nowl,300\nfox,310", "nothing shows where a sentence ends"),
+        ('{"item": {"0": 1}, "sentence": {"0": "Owls hoot."}}', "orient='records'"),
         ("sentence\nThe owl | sees | a fox.", r"\| seems to mark regions"),
         ("sentence\nThe owl/sees/a fox.", "/ seems to mark regions"),
         ("item,condition,rating\n1,good,4\n2,bad,1", "If one has sentences, name it"),
@@ -226,7 +258,7 @@ def test_the_sheet_with_the_items_is_found(workbook):
 
 
 def test_two_lists_need_a_choice(workbook):
-    path = workbook(A=ITEMS[:2], B=ITEMS[::2])
+    path = workbook(A=[["Satz"], TWO[:1]], B=ITEMS[::2])
     for sheet in (None, "C"):
         with pytest.raises(InputError, match="the sheets 'A', 'B'; name one with --sheet"):
             score(MODEL, path, sheet=sheet)

@@ -135,7 +135,7 @@ def test_a_workbook_names_the_sheet_that_it_reads(tmp_path):
     with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
         pd.DataFrame({"about": ["my study"]}).to_excel(book, sheet_name="Notes", index=False)
         pd.DataFrame({"sentence": ["owls hoot", 1984]}).to_excel(book, sheet_name="Items")
-    with pytest.warns(UserWarning, match="only 'Items' has known titles"):
+    with pytest.warns(UserWarning, match="only 'Items' is read"):
         assert lines(tmp_path / "s.xlsx") == ["owls hoot", "1984"]
 
 
@@ -180,5 +180,5 @@ def test_words_in_cells_follow_their_numbers(saved):
 def test_a_word_in_a_row_with_merged_cells_or_a_slip(saved):
     text = "item,condition,position,word\n1,a,1,owls\n,,2,hoot\n2,a,1,cats\n,,2,purr\n"
     assert lines(saved(text, "s.csv")) == ["owls hoot", "cats purr"]
-    with pytest.raises(InputError, match="line 5: position 2 follows 1"):
+    with pytest.raises(InputError, match="line 5: position 2 comes first"):
         lines(saved(text.replace(",,2,purr", "3,b,2,purr"), "s.csv"))

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from esnlab.base.csv_files import read_csv, write_csv
 from esnlab.base.folders import FORMAT, edited, result_folder
 from esnlab.checks import InputError, some
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.experiments.testset import POINT
-from esnlab.files.writing import read_csv, write_csv
 from esnlab.scoring.metrics import METRICS, Metric
 
 # Those ``details`` that are saved.

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from esnlab.base.corpus import Corpus
+from esnlab.base.csv_files import write_csv
 from esnlab.base.folders import claimed
 from esnlab.base.model import Model
 from esnlab.base.seeds import repetition_seeds
@@ -26,7 +27,6 @@ from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.experiments.user_models import is_scorer, vocabulary_of
 from esnlab.files.text import FilePath
-from esnlab.files.writing import write_csv
 from esnlab.scoring.metrics import Metric, choose_metrics
 
 

@@ -122,7 +122,7 @@ class TestSet:
         for kind in set(self.types[self.item[self.new_words]]):
             here = (self.types == kind)[self.item]
             new = np.unique(self.corpus.stream[here & self.new_words])
-            other[here] = ~self.withheld[:, new].any(axis=1)[self.node[here]]
+            other[here] = self.withheld[:, new].sum(axis=1)[self.node[here]] == 0
         return other
 
     @cached_property

@@ -4,16 +4,16 @@ import re
 import shlex
 from collections.abc import Set
 from contextlib import suppress
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 
 from esnlab.checks import InputError
 from esnlab.files.reading import current
-from esnlab.files.rows import POSITION, TYPE, Layout, Record, read_rows
+from esnlab.files.rows import POSITION, SENTENCE, TYPE, Layout, Record, read_rows
 from esnlab.files.tables import Table, Unreadable, with_likely_header
 from esnlab.files.words import UNSPACED, plain_word, plain_words
 
 WORD = ("word", "token")
-PLAIN_TITLES = ("sentence", "sentences", "text", "utterance", "utterances", "stimulus", *WORD)
+PLAIN_TITLES = (*SENTENCE, *WORD)
 TITLES = (*PLAIN_TITLES, "w1", "w_1", "word1", "word_1", "region1", "region_1")
 _CELL = re.compile(r"(?:w|word|region)_?(\d{1,9})")
 _ITEM = "item|sent|sentence|trial|story|text|list|subj|subject|participant|worker"
@@ -31,6 +31,9 @@ def table_records(table: Table, known: Set[str]) -> list[Record]:
     column = table.find(stated.column)
     by = None if stated.by is None else table.find(stated.by)
     stated.used |= {name for name, found in {"column": column, "by": by}.items() if found}
+    if column and len(stated.column) == 2:
+        advice = "which goes to score or --pairs; for two regions, end with a comma"
+        raise InputError(f"{table.name}: two columns are a minimal pair, {advice}")
     try:
         table = table if column else with_likely_header(table)
         column = column or _known_columns(table, known) or _evident_columns(table)
@@ -63,11 +66,12 @@ def _evident_columns(table: Table) -> list[int]:
     if not chosen:
         raise Unclear("no column is titled sentence or word")
     # Where a sentence has no final mark, even a single word in another column may be its end.
-    is_whole = titles[chosen[0]] in WORD or chosen[1:] or _share(table, chosen[0], _MARK) > 0.8
+    is_whole = _share(table, chosen[0], _MARK) > 0.8 > _share(table, chosen[0], "__") * 2
+    is_whole = is_whole or titles[chosen[0]] in WORD
     for n in set(texts) - set(chosen):
         is_key = _KEY.fullmatch(titles[n]) or re.fullmatch(f"id|{POSITION}", titles[n])
         is_text = _share(table, n, _PHRASE) > 0.35 and titles[n] not in (*TYPE, "region")
-        if n in named or is_text or not (is_key or is_whole):
+        if n in named or is_text or not (is_key or is_whole or (chosen[1:] and n < min(chosen))):
             raise Unclear(f"the column {titles[n]} holds text too")
     return chosen
 
@@ -90,6 +94,8 @@ def _evident_rows(table: Table, column: list[int]) -> Layout:
         varying = [n for n in repeating if n not in by and len({*table.cells(n)}) > 1]
         if varying and set(counted) <= set(table.text_columns):
             raise Unclear(f"a sentence may end where {titles[varying[0]]} changes")
+        if not by + counted and not _share(table, column[0], _MARK):
+            raise Unclear('nothing shows where a sentence ends (for a list of words, add --by "")')
         return Layout(column, by, evident=True)
     whole = max(_share(table, column[0], _CAPITAL), _share(table, column[0], _MARK))
     apart = by and all(a != b for a, b in pairwise(zip(*map(table.cells, by))))
@@ -111,8 +117,10 @@ def asking(table: Table, why: str) -> InputError:
         first = read_rows(table, layout := _likeliest(table))[0].text
         if " " in first or not first.isascii():
             advice = f"Add {_as_options(table, layout)} if the first sentence is {first[:80]!r}"
-    if sum(_share(table, n, _PHRASE) > 0.8 for n in table.text_columns) > 1:
-        advice += "; for minimal pairs, name the good column and then the bad one"
+    if sum(_share(table, n, _MARK) > 0.8 for n in table.text_columns) > 1:
+        is_titled = set(table.titles) & set(PLAIN_TITLES)
+        advice = advice if is_titled else "Name the column of sentences with --column"
+        advice += "; for minimal pairs, give score --column GOOD,BAD"
     return InputError(f"{table.name}: {why}. Its columns are {shown}. {advice}")
 
 
@@ -120,14 +128,18 @@ def _likeliest(table: Table) -> Layout:
     """The column with most words: in parts, as the last of several regions, or whole."""
     texts = table.text_columns
     variety = {n: len({*" ".join(table.cells(n)).split()}) for n in texts}
-    best = sorted(texts, key=lambda n: (_share(table, n, _MARK) > 0, variety[n], n))[-1]
-    capitals = _share(table, best, f"{_CAPITAL}|{UNSPACED.pattern}")
+    titled = {n: (table.titles[n] in WORD) + (table.titles[n] in PLAIN_TITLES) for n in texts}
+    best = sorted(texts, key=lambda n: (_share(table, n, _MARK) > 0, titled[n], variety[n], n))[-1]
+    capitals, marks = (_share(table, best, s) for s in (f"{_CAPITAL}|{UNSPACED.pattern}", _MARK))
     first = next((n for n in texts if _share(table, n, f"{_CAPITAL}| ") > 0.8), best)
     run = list(takewhile(texts.__contains__, range(first, len(table.titles))))
-    if best in run[1:] and capitals < 0.1 and _share(table, first, _MARK) < 0.5:
+    if run[1:] and best in run and not 0.1 < capitals < 0.8 and _share(table, first, _MARK) < 0.5:
         return Layout(run, [])
-    is_whole = max(capitals, _share(table, best, _MARK)) > 0.8
-    return Layout([best], [] if is_whole else _repeating(table, [best]))
+    # A measure may repeat too, but it stands after the words, or changes inside a sentence.
+    inside = [bool(marks) and not re.search(_MARK, cell) for cell in table.cells(best)]
+    by = [n for n in _repeating(table, [best]) if n < best or not best]
+    by = [n for n in by if all(b in (a, "") for a, b in compress(pairwise(table.cells(n)), inside))]
+    return Layout([best], [] if max(capitals, marks) > 0.8 else by)
 
 
 def _as_options(table: Table, layout: Layout) -> str:

@@ -43,6 +43,7 @@ def by_kind(
         return _sheet(source, titles)
     if isinstance(source, pd.Series | pd.DataFrame):
         frame = source.to_frame("sentence") if isinstance(source, pd.Series) else source
+        frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
         table = Table(name, [str(column) for column in frame.columns], tables.rows_of(frame))
         lines = ["\t".join(cells) for _, cells in table.rows]
         return [*annotated.treebank_records(lines, name)] if annotated.is_treebank(lines) else table
@@ -69,20 +70,24 @@ def by_kind(
 
 
 def _sheet(document: Document, titles: Collection[str]) -> Table:
-    """The sheet that is named, or the only one that has a known title, or anything at all."""
+    """The sheet that is named, or the only one that has sentences, or anything at all."""
     sheets = {n: rows for n, rows in read_sheets(document).items() if any(any(r[1]) for r in rows)}
     if (chosen := current().sheet) in sheets:
         current().used.add("sheet")
     else:
-        found = [name for name, rows in sheets.items() if tables.header_of(rows, titles)[1]]
+        found = [name for name, rows in sheets.items() if _has_sentences(rows, titles)]
         chosen, *others = found or list(sheets) or [""]
+        advice = f"it has the sheets {some(sheets)}; name one with --sheet"
         if others or (current().sheet and len(sheets) > 1):
-            raise InputError(
-                f"{document.name} has the sheets {some(sheets)}; name one with --sheet"
-            )
+            raise InputError(f"{document.name}: {advice}")
         if len(sheets) > 1:
-            warn(document.name, f"of its {len(sheets)} sheets, only {chosen!r} has known titles")
+            warn(document.name, f"only {chosen!r} is read, though {advice}")
     return tables.with_header(document.name, sheets.get(chosen or "", []), titles)
+
+
+def _has_sentences(rows: list[tables.Row], titles: Collection[str]) -> bool:
+    whole = sum(bool(re.fullmatch(r"\w.* .*[.?!]", cell)) for _, cells in rows for cell in cells)
+    return bool(tables.header_of(rows, titles)[1]) or 3 * whole >= len(rows)
 
 
 def sentence_records(

@@ -1,5 +1,6 @@
 """From the rows of a table to records, once its layout is known."""
 
+import math
 import re
 from collections.abc import Mapping
 from itertools import pairwise
@@ -9,6 +10,7 @@ from esnlab.checks import InputError, some_lines, warn
 from esnlab.files.tables import Table, Unreadable, has_words
 from esnlab.files.words import ends_sentence
 
+SENTENCE = ("sentence", "sentences", "text", "utterance", "utterances", "stimulus")
 TYPE = ("type", "label", "condition", "sentence_type")
 POSITION = r"(word_?)?position|zone|region|(word|token)_?(id|no|nr|num|number|index)"
 STORY = 200  # An item of more words than this is taken to hold several sentences.
@@ -46,7 +48,8 @@ class Layout(NamedTuple):
 def read_rows(table: Table, layout: Layout) -> list[Record]:
     titles, by_rows = table.titles, bool(layout.by) or layout.evident
     kinds = [n for n, title in enumerate(titles) if title in TYPE][:1]
-    kinds = kinds or [n for n in table.text_columns if n not in layout.column and not by_rows]
+    if not kinds and not by_rows and titles[layout.column[0]] not in SENTENCE:
+        kinds = [n for n in table.text_columns if n not in layout.column]
     records, rows = [], _filled_down(table, layout.by)
     for (number, _), cells in zip(table.rows, rows):
         where, columns = f"{table.name}, line {number}", table.named(cells)
@@ -55,9 +58,7 @@ def read_rows(table: Table, layout: Layout) -> list[Record]:
         found = [(titles[n], cells[n]) for n in layout.column if cells[n]]
         if faults := [cell.fault for _, cell in found if isinstance(cell, Unreadable)]:
             raise InputError(f"{table.name}: {faults[0]}")
-        # R writes NA where a sentence has ended.
-        while found and found[-1][1] == "NA" and not by_rows:
-            found.pop()
+        found = [pair for pair in found if by_rows or pair[1] != "NA"]  # R's empty cell.
         if not found and not by_rows and has_words(cells):
             raise InputError(f"{where}: the row has nothing under {titles[layout.column[0]]}")
         label = cells[kinds[0]].rstrip(":") if len(kinds) == 1 else ""
@@ -88,8 +89,11 @@ def _sentences(
 ) -> list[list[Record]]:
     starts = [True, *(any(a[n] != b[n] for n in layout.by) for a, b in pairwise(rows))]
     counters = [n for n, title in enumerate(table.titles) if re.fullmatch(POSITION, title)]
-    for n in (n for n in counters if all(cells[n].isdecimal() for cells in rows)):
-        _follow(table, n, [int(cells[n]) for cells in rows], starts, layout.evident)
+    for n in (n for n in counters if 2 * sum(cells[n].isdecimal() for cells in rows) > len(rows)):
+        _follow(table, n, words, starts, layout.evident)
+    lone = sum(a and b and " " not in w.text for (a, b), w in zip(pairwise(starts), words))
+    if layout.evident and 3 * lone > sum(starts):
+        raise InputError(f"{table.name}: by its titles, many sentences are one word; add --by")
     if empty := [word.line for word in words if not word.text]:
         warn(table.name, f"skipped for having no word: {some_lines(empty)}")
     firsts = [n for n, start in enumerate(starts) if start]
@@ -100,23 +104,29 @@ def _sentences(
     return [words[a:b] for a, b in pairwise([*firsts, len(rows)])]
 
 
-def _follow(table: Table, column: int, counts: list[int], starts: list[bool], free: bool) -> None:
+def _follow(table: Table, column: int, words: list[Record], starts: list[bool], free: bool) -> None:
     """Refuse a gap or a repeat in a column of positions. If ``free``, a restart is a new start."""
-    title, first = table.titles[column], min(*counts, 1)
-    steps = [b - a for a, b in pairwise(counts)]
-    if not free and 3 * steps.count(1) < len(steps):
+    title, cells = table.titles[column], ["".join(row[column:][:1]) for _, row in table.rows]
+    counts = [int(cell) if cell.isdecimal() else math.inf for cell in cells]
+    steps, first = [b - a for a, b in pairwise([math.nan, *counts])], min(*counts, 1)
+    if not free and 3 * steps.count(1) < len(steps) - 1:
         return  # It counts something else.
-    for n, (before, count) in enumerate(pairwise([first - 1, *counts])):
-        starts[n] |= free and count == first < before
-        goes_on = count == before + 1 and not (free and n and starts[n] and count != first)
-        if title == "region":  # It may have several words, or none.
-            goes_on = count >= before
-        if not goes_on and not (starts[n] and count == first):
-            fault = f"{title} {count} follows {before}" if n else f"{title} starts at {count}"
+    has_phrases = any(" " in word.text for word in words)
+    for n, (count, step) in enumerate(zip(counts, steps)):
+        starts[n] |= free and title != "region" and count == first and step < 0
+        if starts[n]:  # A count may run on through a story.
+            runs_on = not (free or title == "region") or ends_sentence(words[n - 1].text, "A")
+            fits = count == first or (step == 1 and runs_on)
+        elif title == "region":  # It may have several words, be left out, or be a mere code.
+            fits = step in (0, 1) or (has_phrases if step > 0 else not free)
+        else:
+            fits = step == 1
+        if not fits:
+            fault = "comes first" if starts[n] else f"follows {cells[n - 1]}"
             raise InputError(
-                f"{table.name}, line {table.rows[n][0]}: {fault}, so a word is missing, repeated "
-                "or out of order. Keep each word once, sort the rows, and name all of a "
-                "sentence's columns with --by"
+                f"{table.name}, line {words[n].line}: {title} {cells[n]} {fault}, so a word is "
+                "missing, repeated or out of order. Keep each word once, sort the rows, and name "
+                "all of a sentence's columns with --by"
             )
 
 

@@ -22,7 +22,10 @@ _SEPARATORS = {
     ";": r"(?<! );(?! )",
     ",": r'(?<![ \d]),(?! |" )|,[^\W\d]|\d,$|\d,"\w|^\d*,(?! |\d{3} )',
 }
-_ROW_NAMES = {",": r',0\n0,|"","\w+"\n', " ": r'"\w+"\n"1" "'}  # How pandas and R begin a file.
+_ROW_NAMES = {
+    ",": r',0\n0,|"","\w+"\n',
+    " ": r'("[^"]+" ?)+\n"1" ',
+}  # How pandas and R begin a file.
 Row = tuple[int, list[str]]
 
 
@@ -100,7 +103,8 @@ def text_table(
     start = "\n".join(filled)
     if suffix in JSON or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', start):
         return _json_table(lines, name)
-    is_table = suffix in DELIMITED or any(re.fullmatch(r"v(?!1$)\d+", title) for title in titles)
+    is_stated = any(re.fullmatch(r"v(?!1$)\d+", title) for title in titles)
+    is_table = is_stated or suffix in DELIMITED
     top = [line for line in lines[:200] if line.strip()][: TITLE_ROWS + 1]
     marks = [mark for line in top for mark in _SEPARATORS if _is_header(line, mark, titles)]
     marks = [mark for mark in marks if is_table or mark in top[-1]]
@@ -113,7 +117,8 @@ def text_table(
         marks += [mark] if every or (is_table and 2 * counts.count(0) < len(counts)) else []
     if not marks and not is_table and start.partition("\n")[0].strip('" ').lower() not in titles:
         return None
-    table = with_header(name, _csv_rows(lines, name, [*marks, "\t"][0]), {*titles, *unnamed})
+    separator = [*marks, " " if is_stated and suffix not in DELIMITED else "\t"][0]
+    table = with_header(name, _csv_rows(lines, name, separator), {*titles, *unnamed})
     if not is_table and " " in "".join(table.header):
         warn(name, f"took {table.header} for the header of a table")
     return table
@@ -164,7 +169,7 @@ def header_of(rows: list[Row], titles: Collection[str]) -> Row:
 def with_header(name: str, rows: list[Row], titles: Collection[str]) -> Table:
     """Find the header by its titles, and leave out what is above it, comments and empty rows."""
     at, header = header_of(rows, titles)
-    filled = [row for row in rows if any(row[1]) and row[0] != at]
+    filled = [row for row in rows if any(row[1]) and row[1] != header]
     kept = [row for row in filled if row[0] > at and not _is_comment(row[1])]
     skipped = [
         n for n, cells in filled if (n < at or _is_comment(cells)) and "sep=" not in cells[0]
@@ -204,6 +209,9 @@ def _json_table(lines: list[str], name: str) -> Table:
         objects |= dict(enumerate(found, 1)) if is_list else {number: found}
     objects = {n: o if isinstance(o, dict) else {"sentence": o} for n, o in objects.items()}
     keys = list(dict.fromkeys(key for found in objects.values() for key in found))
+    cells = [cell for found in objects.values() for cell in found.values()]
+    if len(objects) == 1 and all(isinstance(cell, dict | list) for cell in cells):
+        raise InputError(f"{name}: JSON must have an object for each row, as with orient='records'")
     return Table(
         name, keys, [(n, [_cell_text(o.get(k)) for k in keys]) for n, o in objects.items()]
     )

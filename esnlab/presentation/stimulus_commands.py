@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
+from esnlab.base.csv_files import write_csv
 from esnlab.base.folders import check_folder, result_folder
 from esnlab.base.progress import showing
 from esnlab.base.storage import check_replaceable, save_model
 from esnlab.beyond.text import stimuli as scoring
 from esnlab.beyond.text import task
 from esnlab.checks import InputError
-from esnlab.files.writing import write_csv
 from esnlab.presentation.printing import columns
 
 

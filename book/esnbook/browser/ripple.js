@@ -77,7 +77,7 @@ bringToLife("esn-ripple", (root, data) => {
   let shown = [];
 
   function rebuild() {
-    const [units, reservoirScale, inputScale] = controls.values;
+    const [units, reservoirScale, inputScale] = controls.named("units", "reservoir scale", "input scale");
     const setting = { units, reservoirScale, inputScale, shuffled: true, seed };
     network = randomNetwork(wordVectors, setting);
     redraw();

@@ -64,6 +64,9 @@ def pairs_of(table: Table | list[Record]) -> list[Pair] | None:
     pairs = [Pair(table.name, a.line, [a.text, b.text], a.columns) for a, b in zip(good, bad)]
     lengths = [len(side.split()) for pair in pairs for side in pair.sides]
     check_limit("words in a sentence", max(lengths), table.name)
+    if sum(lengths[::2]) > 2 * sum(lengths[1::2]):
+        advice = "for a context and its target, end --column with a comma"
+        raise InputError(f"{table.name}: sides so unlike in length are no minimal pairs; {advice}")
     show(table.name, "pair", len(pairs), sum(lengths), " / ".join(pairs[0].sides))
     return pairs
 

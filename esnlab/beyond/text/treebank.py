@@ -14,13 +14,13 @@ import pandas as pd
 
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
+from esnlab.base.csv_files import write_csv
 from esnlab.base.folders import result_folder
 from esnlab.base.seeds import generator
 from esnlab.checks import InputError, as_list, check_limit, some
 from esnlab.files.annotated import treebank_tokens
 from esnlab.files.text import FilePath, opened
 from esnlab.files.words import plain_word
-from esnlab.files.writing import write_csv
 
 FILES = ["training.txt", "control.txt", "test.txt", "items.csv"]
 FREQUENT = 5  # A noun takes part if so many sentences have it in the role, and so many elsewhere.
