@@ -197,7 +197,7 @@ def test_any_setting_on_ones_own_language(root, tmp_path, cli):
     ("options", "message"),
     [
         (["--grid", "leek=1"], "no model here has the setting 'leek'"),
-        (["--grid", "leak=0,95"], "leak takes the values 0, 95; write decimals with a point"),
+        (["--grid", "leak=0,95"], "leak would take the values 0, 95; write decimals with a point"),
         (["--grid", "leak"], "as in leak=0.3,1"),
         (["--grid", "leak=1", "--grid", "leak=0.5"], "given twice"),
         ([], "a language and a --grid"),

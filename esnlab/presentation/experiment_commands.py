@@ -81,7 +81,8 @@ def sweep(paper: str | None, out: Path, jobs: int | None = None, **options: Any)
         numbers = [value for value in values if type(value) in (int, float)]
         if any(a == 0 and b >= 1 and b % 1 == 0 for a, b in pairwise(numbers)):
             listed = ", ".join(map(str, values))
-            note(f"warning: {name} takes the values {listed}; write decimals with a point")
+            advice = "write decimals with a point, or else put the 0 last"
+            raise InputError(f"{name} would take the values {listed}; {advice}")
     changes = options.keys() & {"grid", "metrics", "models", *PAPER_AXES, *TASK_OPTIONS}
     if "experiments" in options and (changes or not paper):
         raise InputError("--experiments judges Table 4, so it goes with frank2008's own grid")

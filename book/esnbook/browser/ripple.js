@@ -77,7 +77,11 @@ bringToLife("esn-ripple", (root, data) => {
   let shown = [];
 
   function rebuild() {
-    const [units, reservoirScale, inputScale] = controls.named("units", "reservoir scale", "input scale");
+    const [units, reservoirScale, inputScale] = controls.named(
+      "units",
+      "reservoir scale",
+      "input scale",
+    );
     const setting = { units, reservoirScale, inputScale, shuffled: true, seed };
     network = randomNetwork(wordVectors, setting);
     redraw();
