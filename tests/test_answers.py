@@ -81,17 +81,19 @@ def test_intervals_cover_the_true_lead(kind):
     sums = words.groupby(["model", "repetition", "item"])[metric.name].agg(["sum", "count"])
     leads = metric.sign * (sums["sum"]["esn"] - sums["sum"][whole.settings["baseline"]]).unstack()
     leads, lengths = leads.to_numpy(), sums["count"]["esn", 0].to_numpy()
-    rng = np.random.default_rng(0)
+    rng, texts = np.random.default_rng(0), list(test)
+    original = [texts.index(sentence) for sentence in texts]
     for sentences in (5, 20, 100):
         covered, by_repetitions_alone = [], []
         for _ in range(500):
-            items = rng.choice(len(test), sentences)
-            drawn, size = leads[rng.choice(20, 5)][:, items], lengths[items]
+            # A sentence that is drawn twice is one item, of twice the weight.
+            items, times = np.unique(rng.choice(original, sentences), return_counts=True)
+            drawn, size = leads[rng.choice(20, 5)][:, items] * times, lengths[items] * times
             runs = drawn.sum(axis=1) / size.sum()
             _, low, high = crossed(runs, drawn.mean(axis=0) / size, size)
             covered.append(low <= truth <= high)
             by_repetitions_alone.append(stats.ttest_1samp(runs, truth).pvalue > 0.05)
-        assert 0.9 <= np.mean(covered) <= 0.99
+        assert 0.92 <= np.mean(covered) <= 0.99
         assert np.mean(by_repetitions_alone) < 0.8
 
 

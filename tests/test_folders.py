@@ -102,7 +102,7 @@ def test_a_table_of_the_run_before_goes_with_a_word_unless_it_is_edited(cli, sav
     cli("score", "frank2008", out.with_name("s.txt"), "--out", out)
     if edited:
         (out / "tokens.csv").write_text("mine")
-    pairs = saved("sentence_good,sentence_bad\nboys see girls,see", "p.csv")
+    pairs = saved("sentence_good,sentence_bad\nboys see girls,see boys girls", "p.csv")
     code, _, notes = cli("score", "frank2008", pairs, "--out", out)
     assert (code == 0, (out / "tokens.csv").exists()) == (not edited, edited)
     assert "'tokens.csv'" in notes

@@ -81,7 +81,12 @@ def test_training_sentences_that_the_truth_forbids_get_a_warning():
 
 
 def test_the_verdict():
-    rows = [("esn", 0.5, "no"), ("esn+", 0.9, "yes"), ("mine", 0.8, "yes"), ("markov", 0.7, "")]
+    rows = [
+        ("esn", 0.5, "no"),
+        ("esn+", 0.9, "yes"),
+        ("mine", 0.8, "yes"),
+        ("markov", 0.7, "baseline"),
+    ]
     summary = pd.DataFrame(rows, columns=["model", "score", "beats"])
     assert verdict(SimpleNamespace(summary=lambda: summary)) == (
         "The best Markov model scores 0.70: ESN+ (0.90) and mine (0.80) are ahead of it; "

@@ -103,7 +103,7 @@ def count(entry: Entry, found: Evidence) -> Ruling:
     grade = "typical" if share >= 0.5 else "compatible" if share >= 0.05 else "differs"
     rule = "typical if half of the experiments give it; compatible if 5% do"
     ours = found.interval(positive=True)
-    ours = ours._replace(high=min(ours.high, entry.get("most", math.inf)))
+    ours = Estimate(ours.value, max(ours.low, 0), min(ours.high, entry.get("most", math.inf)))
     return Ruling(entry["equals"], ours, rule, grade, share)
 
 
@@ -156,8 +156,6 @@ def within_reach(claim: Claim, entry: Entry, experiments: int) -> Claim:
     hard = "equals" in entry or claim.grade == "tie" or entry.get("borderline")
     if experiments >= ENOUGH or entry.get("exact") or not hard:
         return claim
-    if "equals" in entry:
-        claim = replace(claim, low=math.nan, high=math.nan)
     return replace(claim, verdict="inconclusive", grade=f"needs {ENOUGH} experiments")
 
 

@@ -91,6 +91,8 @@ def compare(
     seeds = repetition_seeds(seed, repetitions)
     if tune is None and tune_on != "training":
         raise InputError("tune-on needs tune, the number of settings to try")
+    if tune is not None:
+        check_count("tune", tune)
     workers = Workers(jobs, progress=progress)
     choose(models or (), units)  # A slip in a name shows before a long text is read.
     measures = () if metrics is None else choose_metrics(metrics)
@@ -98,10 +100,10 @@ def compare(
     with reading(column, by, sheet) as files:
         task = _task(truth, train=train, test=test, language=language, **counts)
         minimal = None if pairs is None else find("Pairs").read(pairs, task.vocabulary)
-    usual = task.defaults
-    chosen = choose(usual.models if models is None else models, units, usual.baseline)
-    measures = measures or choose_metrics(usual.metric)
-    check_work(task, chosen, measures, seeds[0])
+        usual = task.defaults
+        chosen = choose(usual.models if models is None else models, units, usual.baseline)
+        measures = measures or choose_metrics(usual.metric)
+        check_work(task, chosen, measures, seeds[0])
     novel = _survey(task, seeds)
 
     settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions, "sentences": sentences}

@@ -13,7 +13,7 @@ import pandas as pd
 from esnlab.base.arrays import Array
 from esnlab.base.corpus import Corpus
 from esnlab.base.seeds import generator
-from esnlab.checks import InputError, check_choice, check_count
+from esnlab.checks import InputError, check_choice
 from esnlab.experiments.parallel import HERE, Workers
 from esnlab.experiments.runner import Trial, run
 from esnlab.experiments.task import Task
@@ -75,7 +75,6 @@ def tuned(
 
     Each setting is trained once, on a sample and with weights that no repetition uses.
     """
-    check_count("tune", budget)
     check_choice("tune_on", on, ["training", "test"])
     if on == "training":
         task, metric = blind(task, seed), SURPRISAL if metric.in_bits else BLIND_COSINE

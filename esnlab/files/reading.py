@@ -1,5 +1,6 @@
 """One reading of files: the layout that the user has stated, and what was read."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -19,6 +20,7 @@ class Reading:
     sheet: str | None = None
     inputs: dict[str, str] = field(default_factory=dict)  # The SHA-256 of each file.
     used: set[str] = field(default_factory=set)  # Those of the three that some table had.
+    notes: list[str] = field(default_factory=list)
 
     @property
     def titles(self) -> list[str]:
@@ -50,6 +52,14 @@ def reading(
         if value and option not in own.used:
             shown = value if isinstance(value, str) else ",".join(value)
             raise InputError(f"--{option} {shown} fits none of the files; check its spelling")
+    for note in own.notes:  # The commands print these.
+        logging.getLogger("esnlab").info("%s", note)
+
+
+def show(name: str, what: str, count: int, words: int, first: str) -> None:
+    """Say what was read, once all has been."""
+    amount = f"{count:,} {what}{'s' * (count != 1)}, {words:,} words"
+    current().notes.append(f"read {name}: {amount}; first: {first[:100]!r}")
 
 
 def _listed(titles: Titles) -> tuple[str, ...] | None:

@@ -1,6 +1,5 @@
 """From a source to records. This is the one place that decides what kind of file it is."""
 
-import logging
 import re
 from collections.abc import Collection
 from itertools import pairwise
@@ -24,12 +23,6 @@ _REGION_MARK = re.compile(r"\||\s/|/\s|[^\W\d]/[^/]+/[^\W\d]")
 
 def name_of(source: Any, default: str = "sentences") -> str:
     return source.name if isinstance(source, Document) else default
-
-
-def show(name: str, what: str, count: int, words: int, first: str) -> None:
-    """Say what was read. The commands print it."""
-    message = f"read {name}: {count:,} {what}{'s' * (count != 1)}, {words:,} words; first: "
-    logging.getLogger("esnlab").info("%s%r", message, first[:100])
 
 
 def by_kind(

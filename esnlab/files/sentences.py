@@ -8,7 +8,8 @@ import pandas as pd
 
 from esnlab.checks import InputError, check_limit, check_several
 from esnlab.files import annotated
-from esnlab.files.records import by_kind, name_of, sentence_records, show
+from esnlab.files.reading import show
+from esnlab.files.records import by_kind, name_of, sentence_records
 from esnlab.files.rows import Record
 from esnlab.files.text import Document, each_source
 from esnlab.files.words import AS_WRITTEN, UNSPACED, Speller, as_text, ends_sentence, normalise

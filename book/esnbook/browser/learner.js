@@ -73,7 +73,7 @@ bringToLife("esn-learner", (root, { sliders, chart, task, seed, limits, levels, 
     const [units, spectralRadius, hidden] = figure.settings.named(
       "units",
       "spectral radius",
-      "hidden",
+      "hidden units",
     );
     const setting = { units, spectralRadius, hidden, seed: seed + number };
     try {

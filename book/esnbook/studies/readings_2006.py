@@ -117,8 +117,8 @@ def _scores(corpus: Corpus, trained: EveryStop) -> pd.DataFrame:
                 "baseline from counts": gain(mass, _counted_baseline(corpus[:sentences])),
             }
         for name, scores in readings.items():
-            means = {"score": test.means(scores, defined)}
-            means["negative"] = 100 * test.means((scores < 0) * 1.0, defined)
+            means = {"score": test.means(np.where(defined, scores, np.nan))}
+            means["negative"] = 100 * test.means(np.where(defined, scores < 0, np.nan))
             tables.append(test.points.assign(reading=name, sentences=sentences, **means).dropna())
     return pd.concat(tables).drop(columns="test")
 

@@ -14,8 +14,8 @@ from esnlab.beyond.text.surprisals import surprisals
 from esnlab.checks import InputError, check_limit, some
 from esnlab.experiments.runner import Outcome
 from esnlab.experiments.task import Task
-from esnlab.files.reading import current
-from esnlab.files.records import by_kind, name_of, show
+from esnlab.files.reading import current, show
+from esnlab.files.records import by_kind, name_of
 from esnlab.files.rows import Layout, Record, read_rows
 from esnlab.files.tables import Table, column_name, with_likely_header
 from esnlab.files.text import each_source

@@ -16,8 +16,8 @@ from esnlab.beyond.text.pretrained import Pretrained
 from esnlab.beyond.text.surprisals import Tokens, surprisals
 from esnlab.checks import InputError, check_limit
 from esnlab.experiments.user_models import is_scorer, vocabulary_of
-from esnlab.files.reading import Titles, reading
-from esnlab.files.records import by_kind, name_of, sentence_records, show
+from esnlab.files.reading import Titles, reading, show
+from esnlab.files.records import by_kind, name_of, sentence_records
 from esnlab.files.rows import Record
 from esnlab.files.text import each_source
 from esnlab.files.words import split
