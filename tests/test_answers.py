@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -334,3 +334,16 @@ def test_each_gap_of_a_language_has_a_row_of_its_own():
     result = compare(language=language, models={"half": Half()}, metrics="predicting")
     rows = result.summary(by="type").query("model == 'half'").set_index("type")["score"]
     assert (rows["new word in N"], rows["new word in V"]) == (1, 0)
+
+
+def test_a_sweep_takes_models_that_all_lack_first_words():
+    @dataclass
+    class Flat:
+        share: float = 0.01
+
+        def predict(self, sentences):
+            return np.full((len(sentences.ids), len(sentences.vocabulary)), self.share)
+
+    models = {"one": Flat(), "other": Flat()}
+    table = sweep(Task.read(None, TEXT, TEXT), models, {"share": [1 / 16]}, repetitions=1)
+    assert list(table["score"]) == [4, 4]

@@ -10,7 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from esnlab import InputError, Task, score, train
+from esnlab import Grammar, InputError, Task, score, train
 from esnlab.checks import LIMITS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -351,3 +351,17 @@ def test_too_many_lines_are_refused_before_they_become_records(saved, monkeypatc
     monkeypatch.setattr("esnlab.files.records.Record", None)
     with pytest.raises(InputError, match="too many sentences"):
         score(MODEL, saved("owls hoot\n" * 4))
+
+
+def test_a_pair_with_an_empty_side_does_not_shift_the_others(saved):
+    path = saved("sentence_good,sentence_bad\n1 2,\n3 4,4 3\n5 6,6 5", "p.csv")
+    with pytest.raises(InputError, match="line 2: the row has nothing under sentence_bad"):
+        score(MODEL, path)
+
+
+def test_titles_come_before_a_grammars_words(saved):
+    truth = Grammar("S -> N V\nN -> 'owls' | 'elks'\nV -> 'hoot'")
+    task = Task.read(truth, saved("w2,w1\nhoot,owls", "s.csv"), ["owls hoot"])
+    assert list(task.training) == [("owls", "hoot")]
+    with pytest.raises(InputError, match="the column verb holds text too"):
+        Task.read(truth, saved("sentence,verb\nN V,hoot", "s.csv"), ["owls hoot"])

@@ -122,14 +122,17 @@ def run_grid(
 def _check_alike(models: Mapping[str, Any], task: Task, metric: Metric) -> None:
     """Fits are scored one by one, so the models must all answer for the same words."""
     from_the_start = not all(test.first_position(metric) for test in task.tests.values())
-    others = [
-        label
-        for label, model in models.items()
-        if is_scorer(model)
-        or (from_the_start and not {"next_words", "scores_on"} & {*dir(model)})
-        or (metric.needs == "next" and vocabulary_of(model, task.vocabulary) != task.vocabulary)
-    ]
-    if others and len(models) > 1:
+    by_word = "next" in as_list(metric.needs)
+
+    def left_out(model: Any) -> tuple[bool, bool, set[str]]:
+        """Whether it lacks ``[end]`` and first words, and which of the task's words it lacks."""
+        no_start = from_the_start and not {"next_words", "scores_on"} & {*dir(model)}
+        unknown = {*task.vocabulary} - {*vocabulary_of(model, task.vocabulary)}
+        return is_scorer(model), no_start, unknown if by_word else set()
+
+    gaps = {label: left_out(model) for label, model in models.items()}
+    others = [label for label in gaps if any(gaps[label])]
+    if others and any(gap != gaps[others[0]] for gap in gaps.values()):
         advice = "sweep it alone, or use compare, which keeps to the words that all answer for"
         raise InputError(f"{others[0]!r} does not answer for every word of the test; {advice}")
 

@@ -51,6 +51,9 @@ def _known_columns(table: Table, known: Set[str]) -> list[int]:
     words = {n: plain_words(" ".join(table.cells(n))) for n in table.text_columns if known}
     spelled = set(map(plain_word, known))
     found = [n for n, own in words.items() if 2 * sum(word in spelled for word in own) > len(own)]
+    titled = [n for n in table.text_columns if table.titles[n] in TITLES]
+    if titled:  # The words may confirm a title, and not overrule it.
+        return found if found == titled[:1] and table.titles[found[0]] in PLAIN_TITLES else []
     return [] if found[1:] and any(_share(table, n, " ") for n in found) else found
 
 

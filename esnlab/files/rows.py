@@ -45,7 +45,8 @@ class Layout(NamedTuple):
     evident: bool = False
 
 
-def read_rows(table: Table, layout: Layout) -> list[Record]:
+def read_rows(table: Table, layout: Layout, every_row: bool = False) -> list[Record]:
+    """A row that holds only numbers, such as its own, is skipped unless ``every_row`` counts."""
     titles, by_rows = table.titles, bool(layout.by) or layout.evident
     kinds = [n for n, title in enumerate(titles) if title in TYPE][:1]
     if not kinds and not by_rows and titles[layout.column[0]] not in SENTENCE:
@@ -59,7 +60,7 @@ def read_rows(table: Table, layout: Layout) -> list[Record]:
         if faults := [cell.fault for _, cell in found if isinstance(cell, Unreadable)]:
             raise InputError(f"{table.name}: {faults[0]}")
         found = [pair for pair in found if by_rows or pair[1] != "NA"]  # R's empty cell.
-        if not found and not by_rows and has_words(cells):
+        if not found and not by_rows and (every_row or has_words(cells)):
             raise InputError(f"{where}: the row has nothing under {titles[layout.column[0]]}")
         label = cells[kinds[0]].rstrip(":") if len(kinds) == 1 else ""
         record = Record(number, " ".join(cell for _, cell in found), label, columns)

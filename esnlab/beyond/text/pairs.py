@@ -58,7 +58,9 @@ def pairs_of(table: Table | list[Record]) -> list[Pair] | None:
         return None
     current().used |= {"column"} if stated else set()
     check_limit("test sentences", 2 * len(table.rows), table.name)
-    good, bad = (read_rows(table, Layout([n], [])) for n in chosen)
+    rows = [row for row in table.rows if any(cell for n, cell in enumerate(row[1]) if n in chosen)]
+    filled = replace(table, rows=rows)
+    good, bad = (read_rows(filled, Layout([n], []), every_row=True) for n in chosen)
     if not good:
         raise InputError(f"{table.name}: there are no pairs")
     pairs = [Pair(table.name, a.line, [a.text, b.text], a.columns) for a, b in zip(good, bad)]
