@@ -162,7 +162,6 @@ def _outcomes(
             finer.add(n, scores)
             for rival in rivals:
                 rival.tally(task, metrics)
-                rival.scores = {}  # They take much memory.
     return [(n, done[n, label]) for n, label in trials], finer.tables()
 
 

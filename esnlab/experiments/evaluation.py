@@ -62,14 +62,8 @@ def evaluate(
 
 def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Array]:
     """By metric, a score for each forecast."""
-    if _needs_no_table(model, metrics) and is_scorer(model) and test.typed:
-        return dict.fromkeys(
-            (metric.name for metric in metrics), _as_typed(model, test.typed, test)
-        )
     if _needs_no_table(model, metrics):
-        vocabulary = vocabulary_of(model, test.corpus.vocabulary)
-        same = vocabulary == test.corpus.vocabulary and not is_scorer(model)
-        bits = stream_surprisals(model, test.corpus if same else test.written, vocabulary)
+        bits = _surprisals(model, test)
         return {metric.name: bits for metric in metrics}
     _check_table(model, test, metrics)
     if hasattr(model, "scores_on"):
@@ -80,6 +74,14 @@ def scores(model: Any, test: TestSet, metrics: Sequence[Metric]) -> dict[str, Ar
         p = answers(model, test.corpus, exact=any(metric.in_bits for metric in metrics))
         shares = normalised(p)
     return {metric.name: test.score(p if metric.in_bits else shares, metric) for metric in metrics}
+
+
+def _surprisals(model: Any, test: TestSet) -> Array:
+    if is_scorer(model) and test.typed:
+        return _as_typed(model, test.typed, test)
+    vocabulary = vocabulary_of(model, test.corpus.vocabulary)
+    same = vocabulary == test.corpus.vocabulary and not is_scorer(model)
+    return stream_surprisals(model, test.corpus if same else test.written, vocabulary)
 
 
 def _as_typed(scorer: Any, typed: Typed, test: TestSet) -> Array:

@@ -37,7 +37,7 @@ class Wanted(NamedTuple):
     words: bool = False
     models: bool = False
     facts: Callable[[Task, dict[str, Any], int], Any] | None = None
-    scores: bool = False  # Each forecast's, with NaN where it does not count.
+    scores: bool = False  # Each forecast's, for the caller to tally. NaN does not count.
 
 
 @dataclass
@@ -58,12 +58,13 @@ class Outcome:
         return float(np.average(means[used], weights=words[used])) if used.any() else np.nan
 
     def tally(self, task: Task, metrics: Sequence[Metric]) -> None:
-        """Sum up ``scores`` by point."""
+        """Put sums by point in the place of ``scores``, which take much memory."""
         for (label, name), own in self.scores.items():
             test = task.tests[name]
             self.tallies[label, name] = {
                 m.name: test.tally(own[m.name], test.first_position(m)) for m in metrics
             }
+        self.scores = {}
 
 
 def run_trial(task: Task, trial: Trial, metrics: Sequence[Metric], wanted: Wanted) -> Outcome:
@@ -83,11 +84,11 @@ def run_trial(task: Task, trial: Trial, metrics: Sequence[Metric], wanted: Wante
             }
             if wanted.words:
                 words = test.table().assign(**own)
-                new = task.unseen(name, sample_seed)[1][test.item]
-                outcome.words[label, name] = words[new] if task.drop_seen else words
-    outcome.tally(task, metrics)
+                if task.drop_seen:
+                    words = words[task.unseen(name, sample_seed)[1][test.item]]
+                outcome.words[label, name] = words
     if not wanted.scores:
-        outcome.scores = {}
+        outcome.tally(task, metrics)
     if wanted.models:
         outcome.models = trained
     if wanted.facts:

@@ -59,10 +59,10 @@ def product(**axes: Any) -> list[Part]:
     return [dict(zip(axes, values)) for values in itertools.product(*axes.values())]
 
 
-def word_means(result: Result, metric: str | None = None) -> pd.Series:
+def word_means(result: Result) -> pd.Series:
     """For each model and repetition of a result with one test, the mean over the test's words."""
-    name = result.metric(metric).name
-    table = result.scores_of(name).merge(result.details["counts"])
+    name = result.metric().name
+    table = result.scores.merge(result.details["counts"])
     totals = table.assign(score=table["score"] * table[name])
     totals = totals.groupby(["model", "repetition"], sort=False)[["score", name]].sum()
     return (totals["score"] / totals[name]).rename("score")

@@ -160,11 +160,12 @@ class Pairs:
         ]
         if not rows:
             return {}
-        pairs, groups = pd.concat(rows), self.groups
+        pairs = pd.concat(rows)
         pairs["unknown"] = pairs.groupby("item")["unknown"].transform("any")
         pairs["right"] = pairs["right"].mask(pairs["unknown"])
         every = {
-            label: accuracy_by(groups, own) for label, own in pairs.groupby("model", sort=False)
+            label: accuracy_by(self.groups, own)
+            for label, own in pairs.groupby("model", sort=False)
         }
         columns = ["model", "item", "repetition", "good", "bad", "right", "unknown"]
         return {
