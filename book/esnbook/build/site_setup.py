@@ -1,35 +1,18 @@
 """The Sphinx extension: all that ties the book to Jupyter Book 1."""
 
 import os
-import re
-import unicodedata
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbclient.exceptions import CellExecutionError
-from sphinx.search.en import SearchEnglish
 from sphinx.util import logging
 
-from esnbook.build import chapters
+from esnbook.build import chapters, search
 
 AT_A_TIME = 2
-FIGURE = r"\d*\.\d+|\d+(?:,\d\d\d)+"
 running: dict[str, Future[str]] = {}
-
-
-class SearchWithFigures(SearchEnglish):
-    """Sphinx would split 0.923 and 10,800, and ignore their halves. Accents are left out."""
-
-    js_splitter_code = (
-        r'var splitQuery = (query) => query.normalize("NFD").replace(/\p{M}/gu, "")'
-        rf".match(/{FIGURE}|[\p{{L}}\p{{N}}_]+/gu) ?? [];"
-    )
-
-    def split(self, input: str) -> list[str]:
-        letters = (c for c in unicodedata.normalize("NFD", input) if not unicodedata.combining(c))
-        return re.findall(rf"{FIGURE}|\w+", "".join(letters))
 
 
 def configure(app: Any, config: Any) -> None:
@@ -94,6 +77,11 @@ def address_downloads(app: Any, error: Exception | None) -> None:
         nbformat.write(notebook, path)
 
 
+def index_pages(app: Any, error: Exception | None) -> None:
+    if not error:
+        search.write_index(Path(app.outdir), sorted(app.env.found_docs))
+
+
 def drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """Thebe is not used, and its doubled settings throw an error on every page."""
     scripts = context.get("script_files", [])
@@ -101,11 +89,11 @@ def drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree
 
 
 def setup(app: Any) -> dict[str, bool]:
-    app.add_search_language(SearchWithFigures)
     app.connect("config-inited", configure)
     app.connect("env-get-outdated", all_chapters)
     app.connect("env-before-read-docs", start_chapters)
     app.connect("source-read", read_chapter)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", address_downloads)
+    app.connect("build-finished", index_pages)
     return {"parallel_read_safe": False}
