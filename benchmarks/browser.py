@@ -30,7 +30,7 @@ def show(page: Page, html: str) -> None:
         path = Path(folder, "figure.html")
         path.write_text(f'<!doctype html><meta charset="utf-8">{html}', encoding="utf-8")
         page.goto(path.as_uri())
-    page.wait_for_selector("[aria-busy=false]")
+    page.wait_for_selector(".esn-chart:not([aria-busy=true])")
 
 
 def cpu_seconds(browser: Browser) -> float:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esnbook.display.charts import by_model, draw_chart
+from esnbook.display.notebook import picture
 from esnbook.widgets.explorer import Explorer, Range, mean_scores
 
 
@@ -25,7 +26,7 @@ def test_sizes_are_whole_and_a_log_slider_goes_by_ratios():
 def test_a_start_beyond_the_range_widens_it():
     explorer = Explorer(dict, {"units": Range(10, 500, [30, 100])}, "", start={"units": 800})
     assert explorer.choices["units"] == Range(10, 800, [30, 100, 800])
-    assert explorer.site_slider("units")["start"] == 2
+    assert explorer.site_controls()[0]["start"] == 800
 
 
 def test_means_weigh_points_alike_and_skip_gaps():
@@ -46,3 +47,11 @@ def test_a_model_gets_its_row_its_mean_its_range_and_no_mark_for_infinity():
     assert panel["bands"] == [[[0.1, 0.6], None], [None, None]]
     band, marks, _ = draw_chart(chart).axes[0].lines
     assert (list(band.get_xdata()), marks.get_xydata()[0].tolist()) == ([0.1, 0.6], [0.3, 0])
+
+
+def test_a_picture_widens_an_axis_that_would_cut_a_mark_off_and_writes_its_value():
+    figure = draw_chart(by_model({"A": pd.DataFrame({"esn": [0.5, 0.81]})}, "score", (0.7, 0.75)))
+    picture(figure, "A mark beyond the axis.")
+    (axes,) = figure.axes
+    assert axes.get_xlim() == (0.5, 0.81) and axes.yaxis_inverted()
+    assert [text.get_text() for text in axes.texts] == ["0.66"]

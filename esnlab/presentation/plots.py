@@ -119,7 +119,7 @@ def draw(chart: Chart) -> Figure:
         for n, panel in enumerate(panels):
             axes, x = figure.add_subplot(rows, columns, n + 1), np.arange(len(panel["ticks"]))
             for at in x[panel["shaded"]]:
-                axes.axvspan(at - 0.5, at + 0.5, color="0.93", linewidth=0)
+                axes.axvspan(at - 0.5, at + 0.5, color="0.89", linewidth=0)
             for style, runs in zip(chart["looks"], panel.get("runs", [])):
                 offsets = np.linspace(-0.2, 0.2, len(runs))[:, None]
                 axes.plot(

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from esnbook.widgets.explorer import FOLDER, bundle
+from esnbook.widgets.scripts import FOLDER, bundle
 
 HEAD = '<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
 
@@ -48,5 +48,9 @@ def sparse(matrix):
 def lines_shown(figure, label):
     """A model's values in each panel, as a screen reader gets them. Gaps are NaN."""
     spoken = figure.locator(".esn-plots svg").evaluate_all("all => all.map(s => s.ariaLabel)")
+    return lines_in(spoken, label)
+
+
+def lines_in(spoken, label):
     lines = [text.split(f". {label}: ")[1].split(". ")[0] for text in spoken if ": " in text]
     return np.array([line.replace("none", "nan").split(",") for line in lines], dtype=float)

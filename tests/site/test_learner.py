@@ -128,6 +128,27 @@ def test_play_pause_and_restart(address, visit, in_worker, task):
     assert sentences_read(page) <= paused_at + 1000
 
 
+def test_a_paused_run_outlives_a_slip_and_a_change_leaves_it_paused(address, visit):
+    page = visit(f"{address.as_uri()}?thousands-read=2")
+    status, track = page.get_by_role("status"), page.locator(".esn-track").nth(1)
+    expect(status).to_have_text(re.compile("^2,000 sentences"))
+    for name in ("Play", "Pause"):
+        page.get_by_role("button", name=name).click()
+    page.wait_for_selector("[aria-busy=false]")
+    before, box = status.inner_text(), track.bounding_box()
+    thumb = box["x"] + 8 + (box["width"] - 16) * 14 / 19, box["y"] + 10
+    page.mouse.move(*thumb)
+    page.mouse.down()
+    page.mouse.move(box["x"], thumb[1])
+    page.mouse.move(*thumb)
+    page.mouse.up()
+    assert status.inner_text() == before
+    track.click()
+    expect(status).to_have_text(re.compile("^0 sentences"))
+    expect(page.locator(".esn-play")).to_have_text("Play")
+    expect(page.locator(".esn-key")).to_have_text("Faint: as it was with spectral radius = 0.7.")
+
+
 @pytest.mark.parametrize(
     ("limit", "value", "ending"),
     [("CRITERION", 0.4, "passed"), ("CAP", 2000, "2,000 sentences.*given up")],

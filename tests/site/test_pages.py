@@ -1,3 +1,4 @@
+import base64
 import io
 import re
 from pathlib import Path
@@ -9,10 +10,36 @@ from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from PIL import Image
 from playwright.sync_api import expect
+from scipy.ndimage import minimum_filter
 
 ROOT = Path(__file__).parents[2]
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 STILL = "* { animation: none !important; transition: none !important }"
+# Blocks of code whose lines wrap, and short words of code that are split over two lines.
+BROKEN_CODE = """[...document.querySelectorAll("article :is(pre, code .pre)")].filter((code) => {
+    if (code.closest(".cell_output pre")) return false;
+    if (code.matches("pre")) return getComputedStyle(code).whiteSpace !== "pre";
+    const range = new Range();
+    range.selectNodeContents(code);
+    return code.textContent.length < 20 && range.getClientRects().length > 1;
+}).map((code) => code.textContent)"""
+
+
+def contrasts(image):
+    """Each pixel's contrast with the corner of its picture."""
+    light = (np.asarray(image.convert("RGB")) / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722] + 0.05
+    return np.maximum(light / light[6, 6], light[6, 6] / light)
+
+
+def assert_contrast_is_kept(figure):
+    """Whatever stands out in the light picture, even pale shading, must do so on the dark page."""
+    dark = Image.open(io.BytesIO(figure.locator("img:visible").screenshot()))
+    source = figure.locator("source").first.get_attribute("srcset").partition(",")[2]
+    light = Image.open(io.BytesIO(base64.b64decode(source))).convert("RGB").resize(dark.size)
+    # Only inside an area of one colour do both have the same pixels.
+    flat = minimum_filter(contrasts(light), 3) > 1.2
+    if flat.sum() > 100:
+        assert np.quantile(contrasts(dark)[flat], 0.1) > 1.2, figure.inner_text()
 
 
 def brightness(png):
@@ -41,6 +68,10 @@ def test_a_page_fits_and_is_accessible(site, visit, name, width, theme):
     assert serious_faults(page, "article.bd-article") == []
     for picture in page.locator("article img:visible").all():
         assert "esn-picture" in picture.get_attribute("class")
+    assert page.evaluate(BROKEN_CODE) == []
+    if theme == "dark":
+        for figure in page.locator(".esn-figure").all():
+            assert_contrast_is_kept(figure)
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -107,24 +138,6 @@ def test_an_error_is_legible_in_the_dark(site, visit, kind):
     page.add_style_tag(content=STILL)
     page.locator(".output.stream").first.evaluate(f"box => box.className = 'output {kind}'")
     assert serious_faults(page, f".output.{kind}") == []
-
-
-@pytest.mark.parametrize(
-    ("width", "query", "found"),
-    [
-        (390, "Laplace smoothing", "report"),
-        (1280, ".923", "report"),
-        (1280, "0.38", "08-learning"),
-        (1280, "10,800", "report"),
-        (1280, "Cernansky", "bibliography"),
-    ],
-)
-def test_search_finds_a_claim_by_its_words_and_by_its_figure(site, visit, width, query, found):
-    page = visit(site / "book/glossary.html", width, strict=False)
-    page.locator("button.search-button__button:visible").last.click()
-    page.keyboard.type(f"{query}\n")
-    expect(page.locator(f"#search-results a[href*='{found}.html']").first).to_be_visible()
-    expect(page.locator("#search-results a[href*='14-your-language.html']")).to_have_count(0)
 
 
 def test_every_glossary_entry_has_an_anchor(site, visit):

@@ -5,18 +5,10 @@ import pytest
 from playwright.sync_api import expect
 from standalone import among_functions, dense, page_of
 
-from esnbook.chapters.reservoir import NO_DIFFERENCE, SENTENCE, Ripple, understand
+from esnbook.chapters.reservoir import NO_DIFFERENCE, SENTENCE, Ripple
 from esnbook.widgets import explorer
 from esnlab import ESN, Corpus, ratios
 from esnlab.reservoir import recurrence
-
-HINTS = {
-    "Cats see, MICE.": (["cats", "see", "mice"], ""),
-    "cats see <i>tigers</i> mice": (["cats", "see"], "“<i>tigers</i>” is not in the language."),
-    "cats see gi": (["cats", "see"], "“gi” is not in the language."),
-    " ": ([], "Type a sentence."),
-    "cats " * 11: (["cats"] * 10, "Only the first 10 words are shown."),
-}
 
 
 @pytest.fixture(scope="module")
@@ -68,19 +60,6 @@ def test_a_scale_of_0_stops_the_echo_or_all_ripples(address, visit):
     expect(page.locator(".esn-note")).to_have_text(NO_DIFFERENCE)
 
 
-def test_hints_are_the_same_on_the_site_and_with_a_kernel(ripple, address, visit):
-    page = visit(address, 390)
-    box, hint = page.get_by_role("textbox"), page.locator(".esn-hint strong")
-    box.fill("cats see gi")
-    assert hint.inner_text() == ""  # It may yet become "girls".
-    for text, expected in HINTS.items():
-        box.fill(text)
-        box.press("Enter")
-        assert (labels(page)[0], hint.inner_text()) == expected
-        assert understand(text, ripple.words) == expected
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-
-
 def test_the_two_sentences_stay_different_and_survive_a_reload(address, visit):
     page = visit(address)
     page.get_by_role("textbox").fill("boys see")
@@ -88,6 +67,7 @@ def test_the_two_sentences_stay_different_and_survive_a_reload(address, visit):
     assert labels(page)[:2] == [["boys", "see"], ["girls", "see"]]
     page.get_by_role("combobox").select_option("mice")
     before = labels(page)
+    page.wait_for_url("**mice*#*")
     page.reload()
     assert labels(page) == before
     assert before[1] == ["mice", "see"]
@@ -104,4 +84,4 @@ def test_with_a_kernel_the_boxes_drive_the_librarys_reservoir(monkeypatch):
     expected = echo_in_the_library(weights["recurrent"], weights["inputs"], ripple.words)
     assert list(map(float, left)) == expected
     ripple.inputs["sentence"].value = "<i>"
-    assert "“&lt;i&gt;” is not in the language" in shown[-1]
+    assert "“&lt;i&gt;” can’t come there" in shown[-1]

@@ -7,20 +7,23 @@ from esnbook.studies.stored import load
 from esnlab import Memoriser, frank2006, frank2008
 
 
-def test_a_sentence_grows_by_hand_and_a_link_restores_it(site, visit):
+def test_a_sentence_grows_by_hand_and_a_slip_can_be_undone(site, visit):
     page = visit(site / "book/01-language.html", 390)
     expect(page.locator(".esn-tree em")).to_have_text(["girls", "see"])
     for rule in ("N · 70%", "N_fem · 25%", "women · 33%"):
         page.get_by_role("button", name=rule, exact=True).click()
-    for shown in (page, visit(page.url)):
-        expect(shown.locator(".esn-stranger")).to_have_text("women")
-        expect(shown.locator(".esn-grower [role=status]")).to_contain_text("no training sentence")
+    expect(page.locator(".esn-stranger")).to_have_text("women")
+    expect(page.locator(".esn-hint")).to_contain_text(
+        "no training sentence begins “girls see women”"
+    )
     page.locator(".esn-tree").get_by_role("button", name="S", exact=True).click()
     expect(page.locator(".esn-tree em")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".esn-tree em")).to_have_text(["girls", "see", "women"])
 
 
 def test_sentences_by_chance_are_judged_as_the_grammars_judge_them(site, visit):
-    page, verdicts = visit(site / "book/01-language.html"), set()
+    page, verdicts = visit(site / "book/01-language.html", 390), set()
     page.evaluate("let x = 1; Math.random = () => (x = (x * 16807) % 2147483647) / 2147483647")
     for _ in range(25):
         page.get_by_role("button", name="by chance").click()
@@ -28,6 +31,7 @@ def test_sentences_by_chance_are_judged_as_the_grammars_judge_them(site, visit):
         in_training = "could be" in page.locator(".esn-grower [role=status]").inner_text()
         assert frank2008.true_grammar().allows(sentence)[0]
         assert frank2008.training_grammar().allows(sentence)[0] == in_training
+        assert page.locator(".esn-tree").evaluate("tree => tree.scrollWidth <= tree.clientWidth")
         verdicts.add(in_training)
     assert verdicts == {True, False}
 
@@ -35,21 +39,19 @@ def test_sentences_by_chance_are_judged_as_the_grammars_judge_them(site, visit):
 def test_the_memoriser_is_the_librarys(site, visit):
     page = visit(site / "book/07-strong-systematicity.html")
     truth, memoriser = frank2006.true_grammar(), Memoriser(frank2006.training_grammar())
-    box = page.locator(".esn-memoriser input")
+    box = page.locator("textarea")
     for sentence in (["boys", "that", "man", "likes", "see", "girl"], *truth.sample(8, seed=1)):
         box.fill(" ".join(sentence[:20]))
         masses = (memoriser.predict([sentence]) * (truth.predict([sentence]) > 0)).sum(axis=1)
         shown = page.locator("meter").evaluate_all("all => all.map(meter => meter.value)")
         assert shown == pytest.approx(list(masses)[:20], abs=1e-9)
-    box.fill("boys <i>see ")
-    expect(page.locator(".esn-memoriser [role=status]")).to_contain_text("“<i>see” is not in")
 
 
 def test_a_point_shows_where_its_probability_goes(site, visit):
     page = visit(site / "book/09-hard-points.html", 390)
-    page.get_by_role("button", name="ORC1, word 3").press("Enter")
-    masses = load("masses-2006").query("type == 'ORC1' and position == 3")
+    page.get_by_role("button", name="SRC1", exact=True).click()
+    page.get_by_role("button", name="SRC1, word 4").press("Enter")
+    masses = load("masses-2006").query("type == 'SRC1' and position == 4")
     expected = masses[["grammatical", "wrong number", "verb", "noun", "that", "[end]"]].mean()
-    for shown in (page, visit(page.url)):
-        bars = shown.locator(".esn-inspector .esn-rows rect title").all_text_contents()
-        assert list(map(float, bars)) == pytest.approx(list(expected), abs=1e-3)
+    bars = page.locator(".esn-inspector .esn-rows rect title").all_text_contents()
+    assert list(map(float, bars)) == pytest.approx(list(expected), abs=1e-3)

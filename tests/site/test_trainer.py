@@ -109,7 +109,7 @@ def test_the_page_trains_what_its_sliders_say(address, visit, in_worker, task):
     assert all(int(slider.get_attribute("max")) >= 20 for slider in figure.locator("input").all())
     # Each move comes while the one before is still training.
     figure.get_by_role("slider", name="units").fill("3")
-    figure.get_by_role("slider", name="reservoir scale").tap()
+    figure.locator(".esn-track").nth(1).tap()
     figure.get_by_role("slider", name="input scale").press("ArrowLeft")
     before = trained(figure, "ESN+")
     figure.get_by_role("button", name="New reservoir").tap()
@@ -160,8 +160,12 @@ def test_with_a_kernel_the_spread_is_that_of_five_repetitions():
     np.testing.assert_allclose(np.ravel(lines), runs.iloc[0], rtol=0, atol=6e-4)
 
 
-def test_a_browser_without_workers_says_so(address, visit):
+def test_the_first_picture_is_the_librarys_and_needs_no_training(address, visit):
     page = visit(address)
     page.add_init_script("window.Worker = undefined")
     page.reload()
+    result = trainer.at_setting(["esn+"])
+    expected = np.concatenate([result.by_point("esn+", test).iloc[0] for test in TESTS])
+    np.testing.assert_allclose(lines_shown(page, "ESN+").ravel(), expected, rtol=0, atol=6e-4)
+    page.get_by_role("button", name="New reservoir").click()
     expect(page.locator(".esn-trainer [role=status]")).to_contain_text("Training failed")

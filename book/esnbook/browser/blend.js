@@ -1,13 +1,14 @@
 // A Blend on the site: the slider picks one of its maps of the words' states.
-import { Figure } from "./chart.js";
-import { add, bringToLife } from "./page.js";
+import { Chart } from "./chart.js";
+import { bringToLife } from "./figure.js";
+import { add } from "./page.js";
 import { addMarker } from "./panels.js";
 
-bringToLife("esn-blend", (root, { slider, size, looks, words, kinds, maps }) => {
-  const figure = new Figure(root, [slider], redraw);
+bringToLife("blend", (root, { slider, size, looks, words, kinds, maps }, settings) => {
+  const figure = new Chart(root, settings, [slider], { onMove: redraw });
 
   function redraw() {
-    const { marks, labels, note } = maps[figure.positions[0]];
+    const { marks, labels, note } = maps[slider.values.indexOf(settings.values[slider.name])];
     figure.draw({ looks: Object.values(looks), panels: [], note });
     const frame = { viewBox: `0 0 ${size.join(" ")}`, role: "img", "aria-label": note };
     const svg = add(figure.panels, "svg", frame);

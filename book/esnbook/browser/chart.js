@@ -1,5 +1,5 @@
 // Controls, a legend with mean scores, and panels: a chart of display/charts.py, in the page.
-import { Controls } from "./controls.js";
+import { addControls } from "./controls.js";
 import { add } from "./page.js";
 import { addMarker, drawLines, drawRows } from "./panels.js";
 
@@ -30,49 +30,45 @@ function comparable(a, b) {
 /** Put a chart's panels in a box. Those of a `previous` chart show faintly behind them. */
 export function drawPanels(box, chart, previous) {
   const drawPanel = chart.kind ? drawRows : drawLines;
-  const behind = previous && comparable(chart, previous) ? previous.panels : [];
   box.replaceChildren();
   box.classList.toggle("esn-rows", Boolean(chart.kind));
-  return chart.panels.map((panel, n) => drawPanel(box, chart, panel, behind[n]));
+  return chart.panels.map((panel, n) => drawPanel(box, chart, panel, previous?.panels[n]));
 }
 
-/** A figure inside `root`, above its caption. `onMove` is called when a control moves. */
-export class Figure {
-  constructor(root, sliders, onMove) {
-    // Many controls would cover a phone's screen if they stayed in view.
-    const bar = add(root, "div", {
-      class: `esn-bar-on-top ${sliders.length > 4 ? "esn-tall" : ""}`,
-    });
+/** A chart inside `root`, under its controls. It follows each step of a move, or else its end. */
+export class Chart {
+  constructor(root, settings, controls, { onMove, onRest } = {}) {
+    this.settings = settings;
+    // Rows of buttons would cover a phone's screen if they stayed in view.
+    const tall = controls.filter(({ buttons }) => buttons).length > 1;
+    const bar = add(root, "div", { class: `esn-bar-on-top ${tall ? "esn-tall" : ""}` });
     let moving = false;
-    this.settings = new Controls(bar, sliders, () => {
-      // The faint line is the chart from before this whole move, and not from its last step.
-      if (!moving) this.keepAsPrevious();
+    const move = () => {
+      // The faint marks are the chart from before this whole move, and not from its last step.
+      if (onMove && !moving) this.previous = this.shown;
       moving = true;
-      onMove();
-    });
-    this.controls = this.settings.element;
-    this.controls.addEventListener("change", () => {
+      onMove?.();
+    };
+    this.controls = addControls(bar, settings, controls, move, () => {
       moving = false;
+      onRest?.();
     });
     this.legend = add(bar, "table", { class: "esn-means" });
+    this.key = add(root, "p", { class: "esn-key" });
     this.panels = add(root, "div", { class: "esn-plots" });
     this.note = add(root, "p", { class: "esn-note", "aria-live": "polite" });
-    root.append(root.querySelector(".esn-caption"));
   }
 
-  /** For each control, the index of its value. */
-  get positions() {
-    return this.settings.positions;
-  }
-
-  keepAsPrevious() {
-    this.previous = this.shown;
-  }
-
-  draw(chart) {
-    this.shown = structuredClone(chart);
+  /** `values` are the settings that the chart is for. */
+  draw(chart, values = this.settings.values) {
+    this.shown = structuredClone({ ...chart, values });
+    const changed = Object.entries(this.previous?.values ?? {}).filter(([k, v]) => values[k] !== v);
+    const marks = chart.panels.length && chart.kind !== "bars";
+    const faint = marks && changed.length && comparable(chart, this.previous);
+    const before = changed.map(([name, value]) => `${name} = ${value}`).join(", ");
+    this.key.textContent = faint ? `Faint: as it was with ${before}.` : "";
     drawLegend(this.legend, chart);
     this.note.textContent = chart.note ?? "";
-    return drawPanels(this.panels, chart, this.previous);
+    return drawPanels(this.panels, chart, faint ? this.previous : undefined);
   }
 }

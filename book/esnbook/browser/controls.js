@@ -1,105 +1,106 @@
-// Sliders and buttons. Their settings live in the address, so Back and a shared link restore them.
-import { add } from "./page.js";
+// Sliders and rows of buttons, each for one of a figure's settings.
+import { oneOf } from "./figure.js";
+import { add, addButton } from "./page.js";
 
-/** The name of a setting in the address. Those of a page's second figure end in 2. */
-function keyOf(root, name) {
-  const figures = [...document.querySelectorAll("[data-ready]")];
-  const number = figures.indexOf(root.closest("[data-ready]")) + 1;
-  return name.replaceAll(" ", "-") + (number > 1 ? number : "");
+const SLACK = 10; // Pixels that a finger must travel before we know whether it slides or scrolls.
+const THUMB = 16; // Pixels.
+
+/**
+ * A browser's own slider jumps as soon as a finger lands on it, even if that goes on to scroll.
+ * So pointers are kept from it, and it moves only at a tap or a sideways drag on its `track`.
+ */
+function followPointer(track, input) {
+  let press;
+  function moveTo({ clientX }) {
+    const { left, width } = input.getBoundingClientRect();
+    const before = input.value;
+    input.value = Math.round((input.max * (clientX - left - THUMB / 2)) / (width - THUMB));
+    if (input.value !== before) input.dispatchEvent(new Event("input"));
+  }
+  const rest = () => input.dispatchEvent(new Event("change"));
+
+  track.addEventListener("pointerdown", (event) => {
+    press = { x: event.clientX, y: event.clientY, down: event.button === 0 };
+    track.setPointerCapture(event.pointerId);
+  });
+  track.addEventListener("pointermove", (event) => {
+    if (!press?.down) return;
+    const [across, along] = [event.clientX - press.x, event.clientY - press.y].map(Math.abs);
+    if (event.pointerType === "mouse") press.way = "slides";
+    else if (Math.hypot(across, along) > SLACK) press.way ??= across > along ? "slides" : "scrolls";
+    if (press.way === "slides") moveTo(event);
+  });
+  track.addEventListener("lostpointercapture", () => {
+    press.down = false;
+    if (press.way === "slides") rest();
+  });
+  // A touch that only stops a scrolling page makes no click.
+  track.addEventListener("click", (event) => {
+    input.focus({ preventScroll: true });
+    if (!press || press.way) return;
+    moveTo(event);
+    rest();
+  });
 }
 
-/** The text that the address holds for a setting of the figure around `root`, or null. */
-export function recall(root, name) {
-  return new URLSearchParams(location.search).get(keyOf(root, name));
-}
-
-export function remember(root, name, value) {
-  if (root.closest(".jp-OutputArea")) return; // JupyterLab's address is its own.
-  const address = new URL(location);
-  address.searchParams.set(keyOf(root, name), value);
-  history.replaceState(history.state, "", address);
-}
-
-/** Each control gets a function to call as it moves, and gives one that tells its position. */
-function addSlider(parent, { name, values }, start, onMove) {
-  const label = add(parent, "label", { class: "esn-slider" });
-  add(label, "span", {}, name);
+function addSlider(parent, { name, values }, start, choose, onRest) {
+  const row = add(parent, "div", { class: "esn-slider" });
+  add(row, "span", { "aria-hidden": true }, name);
+  const track = add(row, "span", { class: "esn-track" });
   // With autocomplete on, Back would put the thumb where it was, and tell no script.
-  const range = { type: "range", max: values.length - 1, value: start, autocomplete: "off" };
-  const input = add(label, "input", range);
-  const readout = add(label, "span", { "aria-hidden": true });
+  const range = { type: "range", max: values.length - 1, autocomplete: "off", "aria-label": name };
+  const input = add(track, "input", { ...range, value: values.indexOf(start) });
+  const readout = add(row, "span", { "aria-hidden": true });
   const showValue = () => {
+    input.defaultValue = input.value; // At Back, WebKit resets the thumb to this.
     readout.textContent = values[input.value];
     input.setAttribute("aria-valuetext", values[input.value]);
   };
   input.addEventListener("input", () => {
     showValue();
-    onMove();
+    choose(values[input.value]);
   });
-
-  // A finger moves the thumb as it lands. If it then scrolls the page, the thumb goes back.
-  let beforeTouch;
-  input.addEventListener("pointerdown", () => {
-    beforeTouch = input.value;
-  });
-  input.addEventListener("pointercancel", () => {
-    if (input.value === beforeTouch) return;
-    input.value = beforeTouch;
-    for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
-  });
+  input.addEventListener("change", onRest);
+  followPointer(track, input);
   showValue();
-  return { element: label, position: () => input.valueAsNumber };
 }
 
-function addButtons(parent, { name, values }, start, onMove) {
+function addButtons(parent, { name, values }, start, choose, onRest) {
   const row = add(parent, "div", { class: "esn-choice", role: "group", "aria-label": name });
   add(row, "span", {}, name);
-  const box = add(row, "span");
-  let chosen = start;
-  const buttons = values.map((value, n) => {
-    const button = add(box, "button", { type: "button", "aria-pressed": n === start }, value);
-    button.addEventListener("click", () => {
-      if (n === chosen) return;
-      buttons[chosen].setAttribute("aria-pressed", false);
-      button.setAttribute("aria-pressed", true);
-      chosen = n;
-      onMove();
-      button.dispatchEvent(new Event("change", { bubbles: true }));
-    });
-    return button;
-  });
-  return { element: row, position: () => chosen };
+  const box = add(row, "span", { class: "esn-buttons" });
+  for (const value of values) {
+    const button = addButton(box, value, press, { "aria-pressed": value === start });
+    function press() {
+      if (button.getAttribute("aria-pressed") === "true") return;
+      for (const other of box.children) other.setAttribute("aria-pressed", other === button);
+      choose(value);
+      onRest();
+    }
+  }
 }
 
 /**
- * A control for each `{name, values, start}`, where `start` is an index: a slider, or with
- * `buttons: true` a row of buttons. When a move is over, a "change" event reaches `element`.
+ * A control for each `{name, values, start}`: a slider, or with `buttons: true` a row of buttons.
+ * `onMove` is called at each step of a move, and `onRest` when it is over.
  */
-export class Controls {
-  constructor(parent, settings, onMove) {
-    this.settings = settings;
-    this.element = add(parent, "div", { class: "esn-controls" });
-    this.controls = settings.map((setting) => {
-      const { name, values, start, buttons } = setting;
-      const recalled = values.map(String).indexOf(recall(parent, name));
-      const addControl = buttons ? addButtons : addSlider;
-      const control = addControl(this.element, setting, recalled < 0 ? start : recalled, onMove);
-      control.element.addEventListener("change", () => {
-        remember(parent, name, values[control.position()]);
-      });
-      return control;
-    });
+export function addControls(parent, settings, controls, onMove, onRest = () => {}) {
+  const box = add(parent, "div", { class: "esn-controls" });
+  for (const control of controls) {
+    const { name, values, start, buttons } = control;
+    settings.hold(name, start, oneOf(values));
+    const choose = (value) => {
+      settings.set({ [name]: value });
+      onMove();
+    };
+    (buttons ? addButtons : addSlider)(box, control, settings.values[name], choose, onRest);
   }
+  return box;
+}
 
-  /** For each control, the index of its value. */
-  get positions() {
-    return this.controls.map((control) => control.position());
-  }
-
-  /** The values of the sliders with these names. A slider that is not asked for would be dead. */
-  named(...names) {
-    const own = this.settings.map((setting) => setting.name);
-    if (own.join() !== names.join()) throw new Error(`The sliders are ${own}, not ${names}.`);
-    return this.positions.map((position, n) => this.settings[n].values[position]);
-  }
+/** The values of these controls, by name. One that is not asked for would be dead. */
+export function named(settings, controls, ...names) {
+  const own = controls.map(({ name }) => name);
+  if (own.join() !== names.join()) throw new Error(`The sliders are ${own}, not ${names}.`);
+  return names.map((name) => settings.values[name]);
 }

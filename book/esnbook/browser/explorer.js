@@ -1,16 +1,16 @@
-// An Explorer on the site: the sliders pick one of its stored charts.
-import { Figure } from "./chart.js";
-import { bringToLife } from "./page.js";
+// An Explorer on the site: the controls pick one of its stored charts.
+import { Chart } from "./chart.js";
+import { bringToLife } from "./figure.js";
 
-bringToLife("esn-explorer", (root, { sliders, charts }) => {
-  const figure = new Figure(root, sliders, redraw);
+bringToLife("explorer", (root, { controls, charts }, settings) => {
+  const figure = new Chart(root, settings, controls, { onMove: redraw });
 
   function redraw() {
-    // The charts are in the order of nested loops, with the last slider innermost.
+    // The charts are in the order of nested loops, with the last control innermost.
     let index = 0;
-    figure.positions.forEach((position, n) => {
-      index = index * sliders[n].values.length + position;
-    });
+    for (const { name, values } of controls) {
+      index = index * values.length + values.indexOf(settings.values[name]);
+    }
     figure.draw(charts[index]);
   }
   redraw();

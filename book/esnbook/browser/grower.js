@@ -1,18 +1,32 @@
 // Grow a sentence rule by rule, and see whether the training grammar could have made it.
-import { recall, remember } from "./controls.js";
+import { bringToLife } from "./figure.js";
 import { parse } from "./forecasts.js";
-import { add, bringToLife } from "./page.js";
-import { quoted } from "./typing.js";
+import { add, addButton } from "./page.js";
 
 /** A node has a `name`. Once a rule is applied to it, it has that rule's `number` and `children`. */
 function inOrder(node) {
   return [node, ...(node.children ?? []).flatMap(inOrder)];
 }
 
-bringToLife("esn-grower", (root, { rules, training, start }) => {
+bringToLife("grower", (root, { rules, training, start }, settings) => {
   const isCategory = (node) => Object.hasOwn(rules, node.name);
-  const tree = { name: "S" };
   const firstOpen = () => inOrder(tree).find((node) => isCategory(node) && !node.children);
+
+  /** The rule of each category in order, with a dash for one that is still open. */
+  function written(top) {
+    const categories = inOrder(top).filter(isCategory);
+    return categories.map((node) => (node.children ? node.number : "-")).join(".");
+  }
+
+  function grown(text) {
+    const numbers = text.split(".");
+    const grow = (node) => {
+      if (isCategory(node)) apply(node, Number(numbers.shift()));
+      node.children?.forEach(grow);
+      return node;
+    };
+    return grow({ name: "S" });
+  }
 
   function apply(node, number) {
     node.number = number;
@@ -28,16 +42,16 @@ bringToLife("esn-grower", (root, { rules, training, start }) => {
     apply(node, Math.max(number, 0));
   }
 
-  function addButton(parent, text, action, attributes = {}) {
-    const button = add(parent, "button", { type: "button", ...attributes }, text);
-    button.addEventListener("click", () => {
+  function addStep(parent, text, action, attributes) {
+    function press() {
       action();
-      const numbers = inOrder(tree).map((node) => (node.children ? node.number : "-"));
-      remember(root, "rules", numbers.filter((_, n) => isCategory(inOrder(tree)[n])).join("."));
+      if (written(tree) !== settings.values.rules) earlier.push(settings.values.rules);
+      settings.set({ rules: written(tree) });
       update();
       // The button that was pressed is gone, and a keyboard needs a place to go on from.
       choices.querySelector("button").focus({ preventScroll: true });
-    });
+    }
+    addButton(parent, text, press, attributes);
   }
 
   function drawNode(parent, node, stranger) {
@@ -46,16 +60,18 @@ bringToLife("esn-grower", (root, { rules, training, start }) => {
       add(box, "em", node === stranger ? { class: "esn-stranger" } : {}, node.name);
       return;
     }
-    addButton(box, node.name, () => apply(node), { "aria-pressed": node === firstOpen() });
+    addStep(box, node.name, () => apply(node), { "aria-pressed": node === firstOpen() });
     if (!node.children) return;
     const children = add(box, "div", { class: "esn-children" });
     for (const child of node.children) drawNode(children, child, stranger);
   }
 
-  const choices = add(root, "p", { class: "esn-rules" });
+  settings.hold("rules", start, (text) => (written(grown(text)) === text ? text : undefined));
+  let tree = grown(settings.values.rules);
+  const earlier = [];
+  const choices = add(root, "p", { class: "esn-buttons esn-palette" });
+  const status = add(root, "p", { class: "esn-hint", role: "status" });
   const drawing = add(root, "div", { class: "esn-tree" });
-  const status = add(root, "p", { role: "status" });
-  root.append(root.querySelector(".esn-caption"));
 
   function update() {
     const open = firstOpen();
@@ -69,29 +85,30 @@ bringToLife("esn-grower", (root, { rules, training, start }) => {
     choices.replaceChildren(open ? `Replace ${open.name} by` : "");
     rules[open?.name]?.forEach(({ body, probability }, number) => {
       const label = `${body.join(" ")} · ${Math.round(100 * probability)}%`;
-      addButton(choices, label, () => apply(open, number));
+      addStep(choices, label, () => apply(open, number));
     });
-    addButton(choices, open ? "Finish by chance" : "Another, by chance", () => {
+    addStep(choices, open ? "Finish by chance" : "Another, by chance", () => {
       if (!open) apply(tree);
       while (firstOpen()) byChance(firstOpen());
     });
 
-    const soFar = quoted(words.slice(0, read + 1));
+    if (earlier.length) {
+      addButton(choices, "Undo", () => {
+        settings.set({ rules: earlier.pop() });
+        tree = grown(settings.values.rules);
+        update();
+      });
+    }
+
+    const soFar = `“${words.slice(0, read + 1).join(" ")}”`;
     if (read < words.length) {
       status.textContent = `Grammatical, but no training sentence begins ${soFar}.`;
     } else if (open) {
       status.textContent = words.length ? `A training sentence may begin ${soFar}.` : "";
     } else {
-      status.textContent = "This could be a training sentence.";
+      status.textContent = `${soFar} could be a training sentence.`;
     }
   }
 
-  // The address lists the rule of each category in order, with a dash for one that is still open.
-  const numbers = (recall(root, "rules") ?? start).split(".");
-  const grow = (node) => {
-    if (isCategory(node)) apply(node, Number(numbers.shift()));
-    node.children?.forEach(grow);
-  };
-  grow(tree);
   update();
 });

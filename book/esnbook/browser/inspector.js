@@ -1,44 +1,52 @@
 // Figure 1, where a tap on a point shows the forecasts behind it.
-import { drawPanels, Figure } from "./chart.js";
-import { recall, remember } from "./controls.js";
-import { add, bringToLife } from "./page.js";
+import { Chart, drawPanels } from "./chart.js";
+import { bringToLife, oneOf } from "./figure.js";
+import { add, addButton } from "./page.js";
 
-bringToLife("esn-inspector", (root, { chart, forecasts, start }) => {
-  const figure = new Figure(root, [], () => {});
-  const detail = add(root, "div", { class: "esn-plots" });
-  root.append(root.querySelector(".esn-caption"));
-  const points = new Map();
+bringToLife("inspector", (root, { chart, forecasts, start }, settings) => {
+  settings.hold("point", start, oneOf(Object.keys(forecasts)));
+  const figure = new Chart(root, settings, []);
+  const detail = add(root, "div", { class: "esn-plots esn-detail" });
+  // A phone has room for one panel at a time, if each word is to be wide enough for a thumb.
+  const types = add(figure.controls, "p", { class: "esn-buttons esn-types" });
+  const chosen = () => settings.values.point.split("-");
 
-  function choose(name) {
-    for (const [other, point] of points) point.setAttribute("aria-pressed", other === name);
-    drawPanels(detail, forecasts[name]);
+  function choose(type, position) {
+    settings.set({ point: `${type}-${position}` });
+    for (const redraw of redraws) redraw(...chosen());
   }
 
-  figure.draw(chart).forEach(({ svg, column }, n) => {
-    const { title, ticks } = chart.panels[n];
+  const redraws = figure.draw({ ...chart, wide: true }).map(({ svg, column }, n) => {
+    const { title, ticks, lines } = chart.panels[n];
+    const button = addButton(types, title, () => choose(title, chosen()[1]));
     svg.setAttribute("role", "group");
-    ticks.forEach((word, i) => {
-      const name = `${title}-${i + 1}`;
-      const button = {
-        role: "button",
-        tabindex: 0,
-        "aria-label": `${title}, word ${i + 1}: ${word}`,
-      };
-      // It reaches down over the word, to give a finger more room.
-      const point = add(svg, "rect", { ...column(i), height: 165, ...button, class: "esn-point" });
-      const press = () => {
-        choose(name);
-        remember(root, "point", name);
-        detail.scrollIntoView({ block: "nearest", behavior: "smooth" });
-      };
-      point.addEventListener("click", press);
+    const points = ticks.map((word, i) => {
+      const named = { role: "button", "aria-label": `${title}, word ${i + 1}: ${word}` };
+      const point = add(svg, "rect", { ...column(i), ...named, tabindex: 0, class: "esn-point" });
+      point.addEventListener("click", () => choose(title, i + 1));
       point.addEventListener("keydown", (event) => {
         if (event.key !== "Enter" && event.key !== " ") return;
         event.preventDefault();
-        press();
+        choose(title, i + 1);
       });
-      points.set(name, point);
+      return point;
     });
+
+    return (type, position) => {
+      const here = type === title;
+      button.setAttribute("aria-pressed", here);
+      svg.classList.toggle("esn-elsewhere", !here);
+      for (const [i, point] of points.entries()) {
+        point.setAttribute("aria-pressed", here && i === position - 1);
+      }
+      if (!here) return;
+      const scores = chart.looks.flatMap(({ label }, m) => {
+        const score = lines[m][position - 1];
+        return score === null ? [] : `${label} ${score.toFixed(2)}`;
+      });
+      figure.note.textContent = `Score at word ${position}: ${scores.join(", ") || "none"}.`;
+      drawPanels(detail, forecasts[settings.values.point]);
+    };
   });
-  choose(points.has(recall(root, "point")) ? recall(root, "point") : start);
+  for (const redraw of redraws) redraw(...chosen());
 });

@@ -9,9 +9,11 @@ export function drawCurve(box, look, levels, curve, previous) {
   const last = curve.at(-1);
   const read = Math.max(last.sentences, previous.at(-1)?.sentences ?? 0) / 1000;
   const span = SPANS.find((thousands) => thousands >= read) ?? read;
-  const stretched = (performance) => Math.log(1 - Math.max(performance, 0));
+  const stretched = (performance) => Math.log(1 - performance);
+  const seen = [...levels, ...[...curve, ...previous].map(({ performance }) => performance)];
+  const [low, high] = [Math.min(...seen), Math.max(...seen)].map(stretched);
   const x = (sentences) => 44 + (0.282 * sentences) / span;
-  const y = (performance) => 112 - (96 * stretched(performance)) / stretched(levels.at(-1));
+  const y = (performance) => 112 - (96 * (stretched(performance) - low)) / (high - low);
 
   box.replaceChildren();
   const svg = add(box, "svg", { viewBox: "0 0 340 144", role: "img" });
@@ -25,8 +27,8 @@ export function drawCurve(box, look, levels, curve, previous) {
   }
   for (let n = 0; n <= span; n += span / 4) write(n, { x: x(1000 * n), y: 126 });
   write("thousands of sentences", { x: 185, y: 140 });
-  write("performance", { transform: "translate(9 64) rotate(-90)" });
-  write("the paper stops here", { x: 48, y: 11 }, "start");
+  write("performance", { transform: "translate(11 64) rotate(-90)" });
+  write("the paper stops here", { x: 48, y: y(levels.at(-1)) - 5 }, "start");
 
   const addLine = (reports, kind) => {
     const points = reports.map(({ sentences, performance }) => [x(sentences), y(performance)]);

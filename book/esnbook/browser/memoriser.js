@@ -1,8 +1,8 @@
 // The non-generalizing network of 2006 reads what is typed: what it goes by, and what it expects.
-import { recall, remember } from "./controls.js";
+import { bringToLife } from "./figure.js";
 import { parse, sum } from "./forecasts.js";
-import { add, bringToLife } from "./page.js";
-import { END, hintFor, readText } from "./typing.js";
+import { add } from "./page.js";
+import { addSentenceBox } from "./sentence_box.js";
 
 const MOST_ROWS = 20;
 
@@ -38,45 +38,20 @@ function drawRow(body, data, sentence) {
   add(cell, "meter", { value: mass, low: 0.99, optimum: 1, "aria-label": "grammatical mass" });
 }
 
-bringToLife("esn-memoriser", (root, data) => {
-  const { words } = data.truth;
-  const label = add(root, "label", {}, "Type a sentence");
-  const plain = { spellcheck: false, autocapitalize: "none", autocomplete: "off" };
-  const value = recall(root, "sentence") ?? data.examples[0];
-  const input = add(label, "input", { type: "text", value, ...plain });
-  const hint = add(root, "p", { role: "status" });
-  const examples = add(root, "p", { class: "esn-rules" });
-  const table = add(root, "table");
+bringToLife("memoriser", (root, data, settings) => {
+  const [top, table] = [add(root, "div"), add(root, "table")];
+  const note = add(root, "p", { class: "esn-note" });
   const head = add(add(table, "thead"), "tr");
   for (const title of ["It goes by", "It expects", "Grammatical mass"]) {
     add(head, "th", { scope: "col" }, title);
   }
   const body = add(table, "tbody");
-  root.append(root.querySelector(".esn-caption"));
 
-  function update(finished) {
-    const reading = readText(input.value, data.truth);
-    const allowed = words.filter((word, n) => word !== END && reading.truth[n] > 0);
-    const stuck = reading.stopped || !reading.sentence.length;
-    hint.textContent = stuck ? hintFor(reading, input.value, words, allowed, finished) : "";
-    if (reading.sentence.length > MOST_ROWS)
-      hint.textContent = `These are the first ${MOST_ROWS} words.`;
+  addSentenceBox(top, settings, data.truth, data.examples, ({ sentence }) => {
+    note.textContent = sentence.length > MOST_ROWS ? `These are the first ${MOST_ROWS} words.` : "";
     body.replaceChildren();
-    for (let n = 1; n <= Math.min(reading.sentence.length, MOST_ROWS); n++) {
-      drawRow(body, data, reading.sentence.slice(0, n));
+    for (let n = 1; n <= Math.min(sentence.length, MOST_ROWS); n++) {
+      drawRow(body, data, sentence.slice(0, n));
     }
-  }
-
-  input.addEventListener("input", () => update(false));
-  input.addEventListener("change", () => {
-    remember(root, "sentence", input.value);
-    update(true);
   });
-  for (const example of data.examples) {
-    add(examples, "button", { type: "button" }, example).addEventListener("click", () => {
-      input.value = example;
-      input.dispatchEvent(new Event("change"));
-    });
-  }
-  update(true);
 });

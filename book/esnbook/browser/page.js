@@ -1,12 +1,4 @@
-// What all of the book's scripts need.
-
-/** Call `start(root, data)` for each new element that `scripted` in widgets.py has made. */
-export function bringToLife(kind, start) {
-  for (const root of document.querySelectorAll(`.${kind}:not([data-ready])`)) {
-    root.dataset.ready = "";
-    start(root, JSON.parse(root.querySelector("script").textContent));
-  }
-}
+// Making elements.
 
 /** Append an HTML or SVG element. Text goes in as text, so that it never becomes markup. */
 export function add(parent, tag, attributes = {}, text = "") {
@@ -17,4 +9,10 @@ export function add(parent, tag, attributes = {}, text = "") {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.textContent = text;
   return parent.appendChild(element);
+}
+
+export function addButton(parent, text, action, attributes = {}) {
+  const button = add(parent, "button", { type: "button", ...attributes }, text);
+  button.addEventListener("click", action);
+  return button;
 }

@@ -9,10 +9,13 @@ const MARKERS = {
   p: "M0-3.5l3.3 2.4-1.3 3.9h-4l-1.3-3.9z",
   h: "M0-3.5l3 1.75v3.5l-3 1.75-3-1.75v-3.5z",
   P: "M-1.2-3.5h2.4v2.3h2.3v2.4h-2.3v2.3h-2.4v-2.3h-2.3v-2.4h2.3z",
+  "<": "M-3.6 0l6-3.4v6.8z",
+  X: "M-2-3.4l2 2 2-2 1.4 1.4-2 2 2 2-1.4 1.4-2-2-2 2-1.4-1.4 2-2-2-2z",
   "|": "M-.7-6h1.4v12h-1.4z",
 };
 const DIAMOND = "M0-3.6l3.6 3.6-3.6 3.6-3.6-3.6z";
 const INK = "#333333";
+const LANE = 11.5; // The height of one mark and its value.
 
 /** A look's colour, for CSS. The dark theme lightens it, and keeps its hue. */
 export function colourOf({ color }) {
@@ -20,7 +23,20 @@ export function colourOf({ color }) {
   return `color-mix(in srgb, ${color}, white var(--esn-lighten, 0%))`;
 }
 
-const painted = (look, opacity = 1) => `fill: ${colourOf(look)}; opacity: ${opacity}`;
+/** What is no learner is drawn hollow, so that more than a shade of grey sets it apart. */
+function painted(look, opacity = 1) {
+  const hollow = look.color === INK && look.marker === "o" && opacity === 1;
+  return hollow
+    ? "fill: none; stroke: currentColor"
+    : `fill: ${colourOf(look)}; opacity: ${opacity}`;
+}
+
+/** The ends of a panel's axis: those asked for, or wider if a mark would lie beyond them. */
+function limitsOf(chart, { range = chart.range, lines, bands = [], guides = {} }, previous) {
+  const marks = [range, lines, bands, Object.values(guides), previous?.lines ?? []].flat(3);
+  const values = marks.filter((value) => value !== null);
+  return [Math.min(...values), Math.max(...values)];
+}
 
 export function addMarker(svg, look, x, y, scale = 1) {
   const transform = `translate(${x} ${y}) scale(${scale})`;
@@ -45,23 +61,24 @@ function through(values, x, y) {
   return values.map((value, i) => (value === null ? "" : step(value, i))).join("");
 }
 
-/** Values over ticks, joined by lines. Gives the SVG, and the edges of each tick's column. */
+/** Values over ticks, joined by lines. Gives the SVG, and each tick's column with its word. */
 export function drawLines(parent, chart, panel, previous) {
   const { ticks, shaded = [], lines, bands = [] } = panel;
-  const [low, high] = panel.range ?? chart.range;
-  const width = chart.panels.length > 1 ? 180 : 340;
+  const [low, high] = limitsOf(chart, panel, previous);
+  const [width, height] = chart.wide ? [340, 180] : [180, 204];
   const step = (width - 34) / ticks.length;
   const x = (i) => 30 + step * (i + 0.5);
   const y = (value) => 140 - (104 * (value - low)) / (high - low);
-  const column = (i) => ({ x: x(i) - step / 2, y: 32, width: step, height: 112 });
+  const column = (i) => ({ x: x(i) - step / 2, y: 32, width: step, height: height - 33 });
 
-  const svg = addFrame(parent, chart, panel, width, 204);
+  const svg = addFrame(parent, chart, panel, width, height);
   ticks.forEach((word, i) => {
-    if (shaded[i]) add(svg, "rect", { ...column(i), class: "esn-shade" });
-    const transform = `translate(${x(i) + 4} 152) rotate(-55)`;
-    add(svg, "text", { transform, "text-anchor": "end" }, word);
+    if (shaded[i]) add(svg, "rect", { ...column(i), height: 112, class: "esn-shade" });
+    const level = { x: x(i), y: i % 2 ? 173 : 159, class: "esn-subtitle" };
+    const slanted = { transform: `translate(${x(i) + 4} 152) rotate(-55)`, "text-anchor": "end" };
+    add(svg, "text", chart.wide ? level : slanted, word);
   });
-  for (const value of [low, (low + high) / 2, high]) {
+  for (const value of [chart.range[0], (chart.range[0] + chart.range[1]) / 2, chart.range[1]]) {
     add(svg, "line", { x1: 30, x2: width - 4, y1: y(value), y2: y(value) });
     add(svg, "text", { x: 26, y: y(value) + 4, "text-anchor": "end" }, value);
   }
@@ -69,7 +86,12 @@ export function drawLines(parent, chart, panel, previous) {
     bands[n]?.forEach((band, i) => {
       if (!band) return;
       const box = { x: x(i) - 0.35 * step, width: 0.7 * step, y: y(band[1]) };
-      add(svg, "rect", { ...box, height: y(band[0]) - y(band[1]), style: painted(look, 0.25) });
+      add(svg, "rect", {
+        ...box,
+        height: y(band[0]) - y(band[1]),
+        class: "esn-band",
+        style: painted(look, 0.3),
+      });
     });
     const style = `stroke: ${colourOf(look)}`;
     if (previous) {
@@ -96,76 +118,51 @@ function roundValues(low, high) {
   return Array.from({ length: count }, (_, n) => Number(((first + n) * step).toPrecision(6)));
 }
 
-/** A row for each tick, with a mark or a bar for each look that has a value there. */
+/** A row for each tick, with a mark or a bar for each look that has a value there, and that value. */
 export function drawRows(parent, chart, panel, previous) {
   const { ticks, lines, bands = [], guides = {} } = panel;
-  const [low, high] = panel.range ?? chart.range;
-  const bars = chart.kind === "bars";
-  const left = 18 + 6.6 * Math.max(...ticks.map((tick) => tick.length));
+  const [low, high] = limitsOf(chart, panel, previous);
+  const [left, right] = [18 + 6.6 * Math.max(...ticks.map((tick) => tick.length)), 296];
   // Models that share a row each get a lane, so that one does not hide another.
   const sharing = (i) =>
     lines.filter((line, n) => line[i] !== null && chart.looks[n].marker !== "|");
-  const lanes = Math.max(...ticks.map((_, i) => sharing(i).length));
-  const step = Math.max(19, 6 + 5.5 * lanes);
-  const right = ticks.some((_, i) => sharing(i).length === 1) ? 296 : 328;
+  const step = 7 + LANE * Math.max(1, ...ticks.map((_, i) => sharing(i).length));
   const top = Object.keys(guides).some(Boolean) ? 36 : 22;
   const bottom = top + step * ticks.length;
-  const x = (value) =>
-    left + (right - left) * Math.min(Math.max((value - low) / (high - low), 0), 1);
+  const x = (value) => left + ((right - left) * (value - low)) / (high - low);
   const y = (i) => top + step * (i + 0.5);
 
   const svg = addFrame(parent, chart, panel, 340, bottom + 34);
-  add(
-    svg,
-    "text",
-    { x: (left + right) / 2, y: bottom + 30, class: "esn-subtitle" },
-    panel.y ?? chart.y,
-  );
+  const centred = { class: "esn-subtitle" };
+  add(svg, "text", { x: 170, y: bottom + 30, ...centred }, panel.y ?? chart.y);
   for (const value of roundValues(low, high)) {
     add(svg, "line", { x1: x(value), x2: x(value), y1: top, y2: bottom });
-    add(svg, "text", { x: x(value), y: bottom + 15, "text-anchor": "middle" }, value);
+    add(svg, "text", { x: x(value), y: bottom + 15, ...centred }, value);
   }
   for (const [label, value] of Object.entries(guides)) {
     add(svg, "line", { x1: x(value), x2: x(value), y1: top - 3, y2: bottom, class: "esn-guide" });
-    add(svg, "text", { x: x(value), y: top - 6, class: "esn-subtitle" }, label);
+    add(svg, "text", { x: x(value), y: top - 6, ...centred }, label);
   }
   ticks.forEach((tick, i) => {
     add(svg, "text", { x: left - 8, y: y(i) + 4, "text-anchor": "end" }, tick);
-    if (i % 2 === 0) {
-      add(svg, "rect", {
-        x: left,
-        width: right - left,
-        y: y(i - 0.5),
-        height: step,
-        class: "esn-shade",
-      });
-    }
-    // A row's own value is written beside it, unless several models share the row.
-    const own = sharing(i);
-    if (own.length === 1)
-      add(
-        svg,
-        "text",
-        { x: 339, y: y(i) + 4, "text-anchor": "end" },
-        own[0][i].toFixed(chart.digits ?? 2).replace(/^-(?=[0.]+$)/, ""),
-      );
+    const stripe = { x: left, width: right - left, y: y(i - 0.5), height: step };
+    if (i % 2 === 0) add(svg, "rect", { ...stripe, class: "esn-stripe" });
   });
   chart.looks.forEach((look, n) => {
     lines[n].forEach((value, i) => {
       if (value === null) return;
-      if (bars) {
-        const height = (step - 4) / lines.length;
-        const bar = { x: left, width: x(value) - left, y: y(i - 0.5) + 2 + n * height, height };
-        add(add(svg, "rect", { ...bar, style: painted(look) }), "title", {}, value);
+      const lane = sharing(i).indexOf(lines[n]);
+      const at = y(i) + (lane < 0 ? 0 : LANE * (lane - (sharing(i).length - 1) / 2));
+      const box = (from, to) => ({ x: x(from), width: x(to) - x(from), y: at - 4.5, height: 9 });
+      const digits = value.toFixed(chart.digits ?? 2).replace(/^-(?=[0.]+$)/, "");
+      if (lane >= 0) add(svg, "text", { x: 339, y: at + 4, class: "esn-value" }, digits);
+      if (chart.kind === "bars") {
+        add(add(svg, "rect", { ...box(0, value), style: painted(look) }), "title", {}, value);
         return;
       }
-      const lane = sharing(i).indexOf(lines[n]);
-      const at = y(i) + (lane < 0 ? 0 : 5 * (lane - (sharing(i).length - 1) / 2));
       const band = bands[n]?.[i];
-      if (band) {
-        const box = { x: x(band[0]), width: x(band[1]) - x(band[0]), y: at - 4, height: 8 };
-        add(svg, "rect", { ...box, style: painted(look, 0.35) });
-      }
+      if (band)
+        add(svg, "rect", { ...box(...band), class: "esn-band", style: painted(look, 0.35) });
       const before = previous?.lines[n][i] ?? null;
       if (before !== null) addMarker(svg, look, x(before), at, 1.2).classList.add("esn-previous");
       add(addMarker(svg, look, x(value), at, 1.3), "title", {}, value);

@@ -1,8 +1,10 @@
 // Two sentences ripple through a reservoir. Each word gets a pond, with a dot for each unit.
-import { Controls, recall, remember } from "./controls.js";
+import { addControls, named } from "./controls.js";
+import { bringToLife, oneOf } from "./figure.js";
 import { restingState, stepFrom } from "./network.js";
-import { add, bringToLife } from "./page.js";
+import { add, addButton } from "./page.js";
 import { randomNetwork } from "./random_network.js";
+import { addSentenceBox } from "./sentence_box.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
@@ -39,52 +41,30 @@ function drawPond(parent, values, driven) {
 }
 
 function percent(share) {
-  if (share > 0 && share < 1e-6) return "<0.0001%";
+  if (share > 0 && share < 1e-5) return "<.001%";
   return `${Number((100 * share).toPrecision(2))}%`;
 }
 
-/** The words that can be read, and a hint if there are others. */
-function understand(text, { words, longest }, typing) {
-  const typed = text.toLowerCase().match(/[^\s.,;:!?]+/g) ?? [];
-  const unknown = typed.findIndex((word) => !words.includes(word));
-  const known = unknown < 0 ? typed : typed.slice(0, unknown);
-  const halfTyped =
-    typing &&
-    unknown === typed.length - 1 &&
-    /\S$/.test(text) &&
-    words.some((word) => word.startsWith(typed[unknown]));
-  let hint = "";
-  if (known.length > longest) hint = `Only the first ${longest} words are shown.`;
-  else if (unknown >= 0 && !halfTyped) hint = `“${typed[unknown]}” is not in the language.`;
-  else if (!typed.length) hint = "Type a sentence.";
-  return { known: known.slice(0, longest), hint };
-}
-
-bringToLife("esn-ripple", (root, data) => {
-  const { words, wordVectors, sliders, seed } = data;
-  const form = add(root, "div", { class: "esn-sentences" });
-  const exact = { autocomplete: "off", autocapitalize: "none", spellcheck: false };
-  const box = add(add(form, "label", {}, "Your sentence"), "input", { type: "text", ...exact });
-  const other = add(add(form, "label", {}, "Other first word"), "select", { autocomplete: "off" });
-  const replay = add(form, "button", { type: "button" }, "Replay");
-  const hint = add(root, "p", { class: "esn-hint", role: "status" });
-  const bar = add(root, "div", { class: "esn-bar-on-top" });
-  const controls = new Controls(bar, sliders, rebuild);
+bringToLife("ripple", (root, data, settings) => {
+  const { grammar, wordVectors, controls, seed, longest } = data;
+  const { words } = grammar;
+  const top = add(root, "div");
+  const row = add(root, "p", { class: "esn-buttons" });
+  const other = add(add(row, "label", {}, "Other first word "), "select", { autocomplete: "off" });
+  addButton(row, "Replay", replay);
+  addControls(add(root, "div", { class: "esn-bar-on-top" }), settings, controls, () => {
+    network = reservoir();
+    redraw();
+  });
   const ponds = add(root, "div", { class: "esn-ponds" });
   const note = add(root, "p", { class: "esn-note" });
-  root.append(root.querySelector(".esn-caption"));
-  let network;
-  let shown = [];
+  let network = reservoir();
+  let [sentence, shown] = [[], []];
 
-  function rebuild() {
-    const [units, reservoirScale, inputScale] = controls.named(
-      "units",
-      "reservoir scale",
-      "input scale",
-    );
-    const setting = { units, reservoirScale, inputScale, shuffled: true, seed };
-    network = randomNetwork(wordVectors, setting);
-    redraw();
+  function reservoir() {
+    const names = ["units", "reservoir scale", "input scale"];
+    const [units, reservoirScale, inputScale] = named(settings, controls, ...names);
+    return randomNetwork(wordVectors, { units, reservoirScale, inputScale, shuffled: true, seed });
   }
 
   function addCell(label, values, wait) {
@@ -93,56 +73,50 @@ bringToLife("esn-ripple", (root, data) => {
     drawPond(cell, values, network.inputs[0].length);
   }
 
-  function redraw(typing = false) {
-    const { known, hint: problem } = understand(box.value, data, typing);
-    hint.replaceChildren();
-    add(hint, "strong", {}, problem);
-    hint.append(` Words: ${words.join(", ")}`);
-
-    const idsOf = (sentence) => sentence.map((word) => words.indexOf(word));
-    const second = known.map((word, t) => (t ? word : other.value));
-    const [ours, theirs] = [known, second].map((sentence) => ripples(network, idsOf(sentence)));
+  function redraw() {
+    const first = sentence.slice(0, longest);
+    const second = first.map((word, t) => (t ? word : other.value));
+    const idsOf = (some) => some.map((word) => words.indexOf(word));
+    const [ours, theirs] = [first, second].map((some) => ripples(network, idsOf(some)));
     const gaps = ours.map((ripple, t) => minus(ripple, theirs[t]));
     const sizes = gaps.map((gap) => Math.hypot(...gap));
-    const firstNew = known.findIndex((word, t) => word !== shown[t]);
+    const firstNew = first.findIndex((word, t) => word !== shown[t]);
     ponds.replaceChildren();
-    for (const title of ["Your sentence", "Other first word", "The difference"]) {
-      add(ponds, "strong", {}, title);
-    }
-    known.forEach((word, t) => {
+    for (const title of data.rows) add(ponds, "strong", {}, title);
+    first.forEach((word, t) => {
       const wait = firstNew < 0 ? -1 : t - firstNew;
       addCell(word, ours[t], wait);
       addCell(second[t], theirs[t], wait);
       addCell(percent(sizes[t] / (sizes[0] || 1)), gaps[t], wait);
     });
-    shown = known;
-    note.textContent = sizes[0] === 0 ? data.noDifference : "";
+    shown = first;
+    note.textContent = sentence.length > longest ? `These are the first ${longest} words.` : "";
+    if (sizes[0] === 0) note.textContent = data.noDifference;
+  }
+
+  function replay() {
+    shown = [];
+    redraw();
   }
 
   for (const word of words) add(other, "option", {}, word);
-  const recalled = recall(root, "other");
-  other.value = words.includes(recalled) ? recalled : data.other;
-  box.value = recall(root, "sentence") ?? data.sentence;
-  box.addEventListener("input", () => {
-    // The second sentence gives way, so that the two still differ.
-    if (understand(box.value, data).known[0] === other.value) {
-      other.value = other.value === data.other ? data.sentence.split(" ")[0] : data.other;
-    }
-    redraw(true);
-  });
-  box.addEventListener("change", () => {
-    remember(root, "sentence", box.value);
-    remember(root, "other", other.value);
-    redraw();
-  });
-  const fromTheStart = () => {
-    shown = [];
-    redraw();
-  };
+  settings.hold("other", data.other, oneOf(words));
+  other.value = settings.values.other;
   other.addEventListener("change", () => {
-    remember(root, "other", other.value);
-    fromTheStart();
+    settings.set({ other: other.value });
+    replay();
   });
-  replay.addEventListener("click", fromTheStart);
-  rebuild();
+  addSentenceBox(top, settings, grammar, [data.sentence], (reading) => {
+    // The second sentence gives way to a new first word, so that the two still differ.
+    if (
+      ponds.children.length &&
+      reading.sentence[0] === other.value &&
+      sentence[0] !== other.value
+    ) {
+      other.value = other.value === data.other ? data.sentence.split(" ")[0] : data.other;
+      settings.set({ other: other.value });
+    }
+    sentence = reading.sentence;
+    redraw();
+  });
 });

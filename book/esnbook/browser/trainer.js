@@ -1,7 +1,8 @@
 // Figure 1, trained in the page. Web Workers do the work, so the page never stalls.
-import { Figure } from "./chart.js";
-import { recall, remember } from "./controls.js";
-import { add, bringToLife } from "./page.js";
+import { Chart } from "./chart.js";
+import { named } from "./controls.js";
+import { bringToLife, upTo } from "./figure.js";
+import { add, addButton } from "./page.js";
 
 // Milliseconds for which a dragged slider must rest before training starts again, and before other
 // reservoirs are trained for comparison.
@@ -55,27 +56,31 @@ function fillIn(chart, types, runs) {
   });
   const count = runs[0].length;
   chart.note = `Bands span ${count} reservoirs. Their systematicity: ${ranges.join(", ")}.`;
-  if (count === 1) chart.note = "Training other reservoirs, to show how far they differ…";
+  if (count === 1) chart.note = "Training other reservoirs, for bands that show how they differ…";
 }
 
-bringToLife("esn-trainer", (root, { sliders, chart, task, seed, reservoirs, workerSource }) => {
+bringToLife("trainer", (root, data, settings) => {
+  const { controls, chart, task, seed, stored } = data;
   // A page on disk may start a worker from a blob, though not from a file.
-  const address = URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
+  const address = URL.createObjectURL(new Blob([data.workerSource], { type: "text/javascript" }));
   const [spare, ...trainers] = [0, 1, 2].map(() => new Trainer(address, task));
-  const figure = new Figure(root, sliders, retrain);
-  const row = add(figure.controls, "p");
-  const button = add(row, "button", { type: "button" }, "New reservoir");
-  const status = add(row, "span", { role: "status" });
+  const figure = new Chart(root, settings, controls, { onMove: retrain });
+  // Number 0 is the stored one, which the library trained at the sliders' start.
+  settings.hold("reservoir", 0, upTo(1e6));
+  const row = add(figure.controls, "p", { class: "esn-buttons esn-actions" });
+  addButton(row, "New reservoir", () => {
+    settings.set({ reservoir: settings.values.reservoir + 1 });
+    figure.previous = figure.shown;
+    retrain();
+  });
+  const status = add(row, "span", { role: "status" }, "Stored. Move a slider to train.");
   figure.panels.before(figure.note); // On a phone it would be two screens from the sliders.
-  let reservoir = Number.parseInt(recall(root, "reservoir"), 10) || 1;
   let timer;
 
-  function settingOf(number, shuffled) {
-    const [units, reservoirScale, inputScale] = figure.settings.named(
-      "units",
-      "reservoir scale",
-      "input scale",
-    );
+  function settingOf(further, shuffled) {
+    const names = ["units", "reservoir scale", "input scale"];
+    const [units, reservoirScale, inputScale] = named(settings, controls, ...names);
+    const number = settings.values.reservoir + further;
     return { units, reservoirScale, inputScale, shuffled, seed: seed + number };
   }
 
@@ -93,25 +98,26 @@ bringToLife("esn-trainer", (root, { sliders, chart, task, seed, reservoirs, work
 
   async function trainBoth() {
     const started = performance.now();
-    const both = trainers.map((trainer, n) => trainer.train(settingOf(reservoir, SHUFFLED[n])));
+    const both = trainers.map((trainer, n) => trainer.train(settingOf(0, SHUFFLED[n])));
     const runs = (await Promise.all(both)).map((lines) => [lines]);
     show(runs);
     root.setAttribute("aria-busy", false);
     const seconds = (performance.now() - started) / 1000;
-    status.textContent = `No. ${reservoir}, trained in ${seconds.toFixed(1)} s`;
+    status.textContent = `No. ${settings.values.reservoir}, trained in ${seconds.toFixed(1)} s`;
     later(LONG_PAUSE, () => trainOthers(runs));
   }
 
   async function trainOthers(runs) {
-    for (let number = reservoir + 1; number < reservoir + reservoirs; number++) {
+    for (let further = 1; further < stored[0].length; further++) {
       for (const [n, own] of runs.entries()) {
-        own.push(await spare.train(settingOf(number, SHUFFLED[n])));
+        own.push(await spare.train(settingOf(further, SHUFFLED[n])));
       }
       show(runs);
     }
   }
 
   function retrain() {
+    if (!settings.values.reservoir) settings.set({ reservoir: 1 });
     clearTimeout(timer);
     for (const trainer of [spare, ...trainers]) trainer.abandon();
     later(root.getAttribute("aria-busy") === "true" ? PAUSE : 0, trainBoth);
@@ -119,16 +125,13 @@ bringToLife("esn-trainer", (root, { sliders, chart, task, seed, reservoirs, work
     status.textContent = "Training…";
   }
 
-  button.addEventListener("click", () => {
-    remember(root, "reservoir", ++reservoir);
-    figure.keepAsPrevious();
-    retrain();
-  });
   // Leaving the page may stop its workers, and Back would find it waiting for them.
   window.addEventListener("pageshow", (event) => {
     if (event.persisted && [spare, ...trainers].some(({ busy }) => busy)) retrain();
   });
 
-  figure.draw(chart);
-  retrain();
+  show(stored);
+  if (Object.entries(settings.starts).some(([name, start]) => settings.values[name] !== start)) {
+    retrain();
+  }
 });

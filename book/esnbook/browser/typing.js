@@ -1,9 +1,9 @@
-// Reading what a reader types, as far as a grammar allows, with a hint where it stops.
+// Reading what a reader types, as far as a grammar allows, and mending it where that stops.
 import { parse } from "./forecasts.js";
 
 export const END = "[end]";
-// A sentence's end, or a word. Other punctuation is skipped.
-const TOKEN = /(\[end\][.!?]*|[.!?]+)|(?:(?!\[end\])[^\s.!?,;:…"“”'‘’])+/gi;
+// A sentence's end, or a word. Other punctuation is skipped. chapters/reservoir.py does the same.
+const TOKEN = /(\[end\][.!?]*|[.!?]+)|(?:(?!\[end\])[^\s.!?,;:…"“”„'‘’«»()])+/gi;
 
 export function tokens(text) {
   return Array.from(text.matchAll(TOKEN), (match) => ({
@@ -15,7 +15,7 @@ export function tokens(text) {
 
 /**
  * Read a text as far as the grammar allows. Gives the words of the last `sentence` reached, the
- * `truth` about its next word, whether it has `ended`, and the token that `stopped` the reading.
+ * `truth` about its next word, whether it has `ended`, and the tokens that are left `unread`.
  */
 export function readText(text, grammar) {
   let rest = tokens(text);
@@ -26,37 +26,70 @@ export function readText(text, grammar) {
     const { read, truth } = parse(grammar, ids);
     const sentence = rest.slice(0, read).map(({ word }) => word);
     const ended = rest[read]?.word === END && truth[grammar.words.indexOf(END)] > 0;
-    if (!ended) return { sentence, truth, ended, stopped: rest[read] };
-    rest = rest.slice(read + 1);
-    if (!rest.length) return { sentence, truth, ended };
+    rest = rest.slice(read + ended);
+    if (!ended || !rest.length) {
+      return { sentence, ids: ids.slice(0, read), truth, ended, unread: rest };
+    }
   }
 }
 
-/** Whether a token stands last in the text, and may yet become a longer word. */
-function isBeingTyped(token, text, words) {
-  const longer = (word) => word !== token.word && word.startsWith(token.word);
-  return token.to === text.length && words.some(longer);
+/** The words that may come next, with `[end]` first. After a whole sentence another may begin. */
+export function allowedNext({ ended, truth }, grammar) {
+  const next = ended ? parse(grammar, []).truth : truth;
+  return grammar.words.filter((_, id) => next[id] > 0);
 }
 
+/**
+ * Put a word where the reading stops. Of the text after that, as much is kept as makes no new
+ * mistake: it reads on to its end, or to a word that is not in the language anyway.
+ */
+export function withWord(text, word, grammar) {
+  const { unread } = readText(text, grammar);
+  const before = `${text.slice(0, unread[0]?.from).trimEnd()} ${word}`.trim();
+  for (const [n, { from }] of unread.entries()) {
+    const mended = `${before} ${text.slice(from)}`.replace(/ (?=[.!?])/g, "");
+    const left = readText(mended, grammar).unread;
+    if (!left.length) return mended;
+    if (left.length < unread.length - n && !grammar.words.includes(left[0].word)) return mended;
+  }
+  return before;
+}
+
+/** Three words to try: those most like the one typed, or else those that keep most of the text. */
+function advice(text, reading, grammar) {
+  const [typed, ...later] = reading.unread.map(({ word }) => word);
+  const start = text.slice(0, reading.unread[Math.min(later.length, 8)].to); // For speed.
+  const allowed = allowedNext(reading, grammar);
+  const alike = allowed.filter((word) => word.startsWith(typed.slice(0, 2)));
+  const kept = (word) =>
+    tokens(withWord(start, word, grammar)).length + (later.includes(word) ? 0.5 : 0);
+  const ranked = (alike.length ? alike : allowed).map((word) => [word, kept(word)]);
+  const best = ranked.sort((a, b) => b[1] - a[1]).map(([word]) => word);
+  return `Choose a word below, such as ${best.slice(0, 3).join(", ")}.`;
+}
+
+/** Words in quotation marks, without the first ones if there are many. */
 export function quoted(words) {
   const text = words.join(" ");
   if (text.length <= 30) return `“${text}”`;
   return `“…${text.slice(-28).replace(/^\S+ /, " ")}”`;
 }
 
-export function hintFor({ sentence, ended, stopped }, text, words, allowed, finished) {
+/** While the reader is still `typing`, a last word that may yet grow is no mistake. */
+export function hintFor(text, reading, grammar, typing) {
+  const { sentence, ended, unread } = reading;
   const soFar = quoted(sentence);
   if (ended) return `${soFar} is a whole sentence.`;
-  const alike = allowed.filter((word) => stopped && word.startsWith(stopped.word.slice(0, 2)));
-  const advice = `Try ${(alike.length ? alike : allowed).slice(0, 3).join(", ")}.`;
-  const question = sentence.length
-    ? `What can follow ${soFar}?`
-    : `A sentence begins with a noun. ${advice}`;
-  if (!stopped || (!finished && isBeingTyped(stopped, text, words))) return question;
-  if (stopped.word === END) {
-    return sentence.length ? `${question} It is not a whole sentence yet.` : question;
+  const [stopped] = unread;
+  const longer = (word) => word !== stopped.word && word.startsWith(stopped.word);
+  if (!stopped || (typing && stopped.to === text.length && grammar.words.some(longer))) {
+    if (!sentence.length) return "A sentence begins with a noun.";
+    const mayEnd = allowedNext(reading, grammar).includes(END);
+    return `What can follow ${soFar}?${mayEnd ? " It may end here." : ""}`;
   }
   const word = quoted([stopped.word]);
-  if (!words.includes(stopped.word)) return `${word} is not in this language. ${advice}`;
-  return `${word} can’t ${sentence.length ? `follow ${soFar}` : "come first"}. ${advice}`;
+  let mistake = `${word} can’t ${sentence.length ? `follow ${soFar}` : "come first"}.`;
+  if (!grammar.words.includes(stopped.word)) mistake = `${word} is not in this language.`;
+  if (stopped.word === END) mistake = "The sentence can’t end yet.";
+  return `${mistake} ${advice(text, reading, grammar)}`;
 }

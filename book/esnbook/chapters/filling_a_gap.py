@@ -25,7 +25,7 @@ CAPTION = (
     f"bands span {gaps.REPETITIONS} stored runs. “Both roles” is the percentage of the other nouns "
     "that can be subject and object."
 )
-IDEAL: dict[str, Any] = {"color": "0.82", "linewidth": 4, "zorder": 0}
+IDEAL: dict[str, Any] = {"color": "0.65", "linewidth": 4, "zorder": 0}
 DASHES = {100: "-", 0: ":"}
 SHARE_NAMES = {100: "all others have both roles", 0: "none has"}
 BELIEFS: dict[str, Any] = {

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from IPython.display import HTML
 
-from esnbook.display.looks import kinds_of_word
+from esnbook.display.looks import kinds_of_word, style
 from esnbook.display.verdicts import Claims
 from esnbook.studies import classes, criteria, gaps, papers, readings
 from esnbook.studies.stored import load
-from esnbook.widgets.explorer import FOLDER, scripted, sheet
 from esnbook.widgets.grammars import for_the_page
+from esnbook.widgets.scripts import toy
 from esnlab import MODELS, Corpus, frank2008, repetition_seeds
 from esnlab.presentation import look
 
@@ -59,14 +59,16 @@ def playground(seed: int = 0) -> HTML:
         "groups": kinds_of_word(),
         "examples": EXAMPLES,
         "stream": _packed(corpus.stream, "u1"),
+        "truth": style("True grammar"),
         "markov": look("markov"),
         "networks": [_network(name, model.weights) for name, model in networks.items()],
     }
-    script = FOLDER / "playground.js"
-    notice = "<p>This needs JavaScript; in Jupyter, choose Run All.</p>"
-    return HTML(
-        sheet(script.with_suffix(".css")) + scripted("esn-playground", data, script, notice)
+    caption = (
+        "Each column is one forecast of the next word, added up by kind of word. “Match” compares "
+        "it with the grammar's, word by word, and 1 is perfect. A row is marked where ESN+ gives "
+        "much too little."
     )
+    return toy("playground", data, caption)
 
 
 def after(prefix: str, words: Sequence[str]) -> pd.Series:

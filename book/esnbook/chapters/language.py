@@ -4,8 +4,8 @@ import matplotlib.pyplot as plt
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from esnbook.widgets.explorer import toy
 from esnbook.widgets.grammars import for_the_page, rules_by_head
+from esnbook.widgets.scripts import toy
 from esnlab import Grammar, frank2008
 
 
@@ -14,7 +14,7 @@ def grower() -> HTML:
     data = {
         "rules": rules_by_head(frank2008.true_grammar()),
         "training": for_the_page(frank2008.training_grammar()),
-        "start": "0.0.0.1.1",  # The numbers of the rules that make "girls see".
+        "start": "0.0.0.1.1.-",  # The numbers of the rules that make "girls see".
     }
     caption = (
         "Pick a rule for the blue category, or tap another one to grow it anew. Can you make a "

@@ -14,7 +14,8 @@ from esnbook.display.charts import curves, draw_chart, rows
 from esnbook.display.looks import kinds_of_word
 from esnbook.display.notebook import picture
 from esnbook.studies import mechanism
-from esnbook.widgets.explorer import Explorer, Range, scripted_chart
+from esnbook.widgets.explorer import Explorer, Range
+from esnbook.widgets.scripts import scripted
 from esnlab import ESN, frank2008
 from esnlab.papers.frank2008.experiment import clumping
 
@@ -112,7 +113,7 @@ class Blend(Explorer):
         return list(self.maps([*on_the_way, share_shuffled]))[-1]
 
     def for_site(self) -> str:
-        slider = self.site_slider("share_shuffled")
+        (slider,) = self.site_controls()
         data = {
             "slider": slider,
             "size": [WIDTH, HEIGHT],
@@ -121,7 +122,7 @@ class Blend(Explorer):
             "kinds": self.kinds,
             "maps": list(self.maps(slider["values"]))[::-1],
         }
-        return scripted_chart("blend", data, self.caption)
+        return scripted("blend", data, self.caption)
 
     def _figure(self, setting: Mapping[str, Any]) -> str:
         found = self.map_at(**setting)
@@ -129,7 +130,7 @@ class Blend(Explorer):
         axes = figure.add_subplot(xlim=(0, WIDTH), ylim=(HEIGHT, 0), aspect="equal")
         axes.axis("off")
         for word, kind, mark, label in zip(self.words, self.kinds, marks, found["labels"]):
-            axes.plot(*zip(mark, label), color="0.85", linewidth=0.6)
+            axes.plot(*zip(mark, label), color="0.7", linewidth=0.6)
             weight = "bold" if kind.startswith("N") else "normal"
             axes.text(label[0], label[1], word, ha="center", va="center", fontsize=8, weight=weight)
         for kind, shape in LOOKS.items():

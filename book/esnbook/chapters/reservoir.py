@@ -16,14 +16,18 @@ from esnbook.display.diagrams import Layer, stack
 from esnbook.display.notebook import picture
 from esnbook.studies import tries
 from esnbook.studies.stored import load
-from esnbook.widgets.explorer import Explorer, Range, scripted_chart
-from esnlab import ESN, MODELS, Corpus, InputError, frank2008, ratios
+from esnbook.widgets.explorer import Explorer, Range
+from esnbook.widgets.grammars import for_the_page
+from esnbook.widgets.scripts import scripted
+from esnlab import ESN, MODELS, Corpus, Grammar, InputError, Task, ratios
 from esnlab.reservoir import step
 
 SENTENCE, OTHER, LONGEST = tries.SENTENCE, tries.OTHER, 10
 RESERVOIR_SCALES = [0, 0.02, 0.05, 0.1, 0.15, *(n / 10 for n in range(2, 10)), 0.95, 1.25, 1.5]
 RESERVOIR_SCALES += [2, 2.5, 3, 3.5, 4, 5, 6, 7, 8]
 INPUT_SCALES = [0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6, 8]
+# A sentence's end, or a word, as in typing.js.
+TOKEN = re.compile(r"""(\[end\][.!?]*|[.!?]+)|((?:(?!\[end\])[^\s.!?,;:…"“”„'‘’«»()])+)""")
 ROWS = ["Your sentence", "Other first word", "The difference"]
 NO_DIFFERENCE = "To the reservoir the two first words are the same, so there is no echo to follow."
 CAPTION = (
@@ -43,14 +47,6 @@ def fading() -> Figure:
     medians = pd.DataFrame({label: 100 * echoes[own].median() for label, own in labels.items()})
     table = medians.set_axis(SENTENCE.split())
     return curves({"": table}, "word", "echo of the first word (%)", yscale="log")
-
-
-def check_words(vocabulary: Sequence[str], example: str) -> None:
-    if missing := [word for word in example.split() if word not in vocabulary]:
-        raise InputError(
-            f"This chapter's examples need words that your language lacks: {', '.join(missing)}. "
-            "Choose a language named in the settings, or take yours to chapter 14."
-        )
 
 
 def largest_weight(corpus: Corpus, seed: int) -> float:
@@ -78,19 +74,24 @@ def ripples(w: Any, word_vectors: Any) -> Any:
     return moved
 
 
-def understand(text: str, words: Sequence[str]) -> tuple[list[str], str]:
-    """The words that can be read, and a hint if there are others."""
-    typed = re.findall(r"[^\s.,;:!?]+", text.lower())
-    for n, word in enumerate(typed):
-        if n == LONGEST:
-            return typed[:n], f"Only the first {LONGEST} words are shown."
-        if word not in words:
-            return typed[:n], f"“{word}” is not in the language."
-    return typed, "" if typed else "Type a sentence."
+def understand(text: str, grammar: Grammar) -> tuple[list[str], str]:
+    """The last sentence that the grammar allows, and a hint if the text goes on."""
+    sentence: list[str] = []
+    ended = False
+    for end, word in TOKEN.findall(text.lower()):
+        sentence, word = [] if ended else sentence, "[end]" if end else word
+        following = grammar.next_words(sentence)
+        if not following.get(word):
+            allowed = ", ".join(following.index[following > 0])
+            return sentence, f"“{word}” can’t come there. These can: {allowed}."
+        sentence, ended = sentence if end else [*sentence, word], bool(end)
+    if len(sentence) > LONGEST:
+        return sentence, f"These are the first {LONGEST} words."
+    return sentence, "" if sentence else "Type a sentence."
 
 
 def _percent(share: float) -> str:
-    return "<0.0001%" if 0 < share < 1e-6 else f"{float(f'{100 * share:.2g}'):g}%"
+    return "<.001%" if 0 < share < 1e-5 else f"{float(f'{100 * share:.2g}'):g}%"
 
 
 def _draw(labels: Sequence[Sequence[str]], values: Any, driven: int) -> Figure:
@@ -98,8 +99,7 @@ def _draw(labels: Sequence[Sequence[str]], values: Any, driven: int) -> Figure:
     _, length, units = values.shape
     turns = np.arange(units) * np.pi * (3 - np.sqrt(5))
     spiral = np.sqrt((np.arange(units) + 0.5) / units) * np.exp(1j * turns)
-    figure = Figure(figsize=(1.2 + length, 3.6))
-    figure.set_layout_engine("none")
+    figure = Figure(figsize=(1.2 + length, 3.6), layout="none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-4.2, 2.5 * length - 1.2), ylim=(7.3, -1.7))
     axes.axis("off")
     for row, title in enumerate(ROWS):
@@ -108,7 +108,7 @@ def _draw(labels: Sequence[Sequence[str]], values: Any, driven: int) -> Figure:
             x, y = 2.5 * t, 3 * row
             axes.text(x, y - 1.25, label, ha="center")
             for radius in (1.1, np.sqrt(driven / units)):
-                axes.add_patch(Circle((x, y), radius, color="0.5", alpha=0.13, linewidth=0))
+                axes.add_patch(Circle((x, y), radius, color="0.5", alpha=0.2, linewidth=0))
             # The cube root keeps faint ripples in sight.
             sizes = (58 * np.cbrt(np.abs(moved) / 0.5)) ** 2 / (units + 20)
             colours = np.where(moved > 0, "#7B3294", "#1B7837")
@@ -117,7 +117,7 @@ def _draw(labels: Sequence[Sequence[str]], values: Any, driven: int) -> Figure:
 
 
 class Ripple(Explorer):
-    """The plain ESN's reservoir, in the language of 2008. On the site the browser draws its own."""
+    """The plain ESN's reservoir. On the site the browser draws its own."""
 
     def __init__(
         self,
@@ -125,8 +125,11 @@ class Ripple(Explorer):
         units: int = 100,
         reservoir_scale: float = 0.95,
         input_scale: float = 2.0,
+        sentences: int = 5000,
+        language: str = "frank2008",
     ) -> None:
-        self.seed, self.corpus = seed, frank2008.training_grammar().sample(1000, seed)
+        self.seed, self.grammar = seed, Grammar.of(language)
+        self.corpus = Task.read(language=language, sentences=sentences).sample(seed)
         self.words = list(self.corpus.vocabulary)
         choices = {
             "units": Range(10, 500, range(30, 301, 10)),
@@ -135,12 +138,19 @@ class Ripple(Explorer):
         }
         start = dict(zip(choices, [units, reservoir_scale, input_scale]))
         super().__init__(self.ponds, choices, CAPTION, start)
-        self.setting |= {"sentence": SENTENCE, "other": OTHER}
+        sentence = SENTENCE if "that" in self.words else "girls who cats see chase boys"
+        if missing := [word for word in [*sentence.split(), OTHER] if word not in self.words]:
+            raise InputError(
+                f"This chapter needs words that your language lacks: {', '.join(missing)}. "
+                "Choose a language named in the settings, or take yours to chapter 14."
+            )
+        self.setting |= {"sentence": sentence, "other": OTHER}
 
     def ponds(self, sentence: str, other: str, **setting: Any) -> dict[str, Any]:
         """The ripples of both sentences and their difference, each with a label."""
         weights = ESN(representation="shuffled", **setting).fit(self.corpus, self.seed).weights
-        known, hint = understand(sentence, self.words)
+        known, hint = understand(sentence, self.grammar)
+        known = known[:LONGEST]
         both = [known, [other, *known[1:]][: len(known)]]
         ours, theirs = (
             ripples(weights["recurrent"], weights["inputs"][[self.words.index(w) for w in words]])
@@ -156,8 +166,9 @@ class Ripple(Explorer):
 
     def for_site(self) -> str:
         data = {
-            "sliders": [self.site_slider(name) for name in self.choices],
-            "words": self.words,
+            "controls": self.site_controls(),
+            "grammar": for_the_page(self.grammar),
+            "rows": ROWS,
             "wordVectors": ratios(self.corpus).round(4).tolist(),
             "seed": self.seed,
             "sentence": SENTENCE,
@@ -165,11 +176,11 @@ class Ripple(Explorer):
             "longest": LONGEST,
             "noDifference": NO_DIFFERENCE,
         }
-        return scripted_chart("ripple", data, self.caption)
+        return scripted("ripple", data, self.caption)
 
     def _figure(self, setting: Mapping[str, Any]) -> str:
         ponds = self.ponds(**setting)
-        hint = f"<strong>{escape(ponds.pop('hint'))}</strong> Words: {', '.join(self.words)}"
+        hint = f"<strong>{escape(ponds.pop('hint'))}</strong>"
         drawn = picture(_draw(**ponds), f"What is left: {', '.join(ponds['labels'][2])}")
         return f"<p>{hint}</p>{drawn}<p>{escape(self.caption)}</p>"
 

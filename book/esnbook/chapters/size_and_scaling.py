@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -14,7 +15,8 @@ from esnbook.display.charts import Chart, draw_chart, rows
 from esnbook.display.verdicts import Claims
 from esnbook.studies import papers
 from esnbook.studies.stored import load
-from esnbook.widgets.explorer import FOLDER, Explorer, Range, bundle, mean_scores, scripted_chart
+from esnbook.widgets.explorer import Explorer, Range, mean_scores
+from esnbook.widgets.scripts import FOLDER, bundle, scripted
 from esnlab import ESN, Corpus, Result, Task, compare, frank2008, ratios, repetition_seeds
 from esnlab.papers.frank2008 import language
 from esnlab.papers.frank2008.search import AXES
@@ -60,16 +62,13 @@ def training_sentences(seed: int = 0) -> Corpus:
 def at_setting(
     models: Iterable[str] = ("esn", "esn+"), seed: int = 0, repetitions: int = 1, **setting: Any
 ) -> Result:
-    """The 2008 experiment, with ``setting`` given to each network."""
+    """The 2008 experiment on one text, with ``setting`` given to each network."""
     networks = {name: ESN(representation=REPRESENTATIONS[name], **setting) for name in models}
+    task = replace(_task(), training=training_sentences(seed))
     with warnings.catch_warnings():
         # The paper drops the few test sentences that were seen, so that is no news here.
         warnings.filterwarnings("ignore", ".* also occur in training")
-        return compare(_task(), models=networks, repetitions=repetitions, seed=seed)
-
-
-def chart_at(models: Iterable[str] = ("esn", "esn+"), seed: int = 0, **setting: Any) -> Chart:
-    return score_chart(at_setting(models, seed, **setting))
+        return compare(task, models=networks, repetitions=repetitions, seed=seed)
 
 
 def chart_with_spread(seed: int, **setting: Any) -> Chart:
@@ -84,9 +83,7 @@ def chart_with_spread(seed: int, **setting: Any) -> Chart:
     ranges = ", ".join(
         f"{look(m)['label']} {x.min():.3f} to {x.max():.3f}" for m, x in means.items()
     )
-    note = (
-        f"Dots are {RESERVOIRS} reservoirs, each with new sentences. Their systematicity: {ranges}."
-    )
+    note = f"Dots are {RESERVOIRS} reservoirs. Their systematicity: {ranges}."
     return chart | {"note": note}
 
 
@@ -138,28 +135,26 @@ class Figure1(Explorer):
             "units": Range(10, 500, UNITS),
             "reservoir_scale": Range(0.01, 4, RESERVOIR_SCALES),
             "input_scale": Range(0.005, 8, INPUT_SCALES, log=True),
-            "seed": Range(0, 20, [seed]),
+            "seed": Range(0, 1000, [seed]),
         }
         start = dict(zip(choices, [units, reservoir_scale, input_scale, seed]))
         super().__init__(chart_with_spread, choices, caption, start)
 
     def for_site(self) -> str:
         seed = self.setting["seed"]
-        chart = chart_at(models=[], seed=seed)
-        # The browser fills in the networks' lines.
-        chart["looks"] = [*map(look, REPRESENTATIONS), *chart["looks"]]
-        for panel in chart["panels"]:
-            gaps = [[None] * len(panel["ticks"]) for _ in REPRESENTATIONS]
-            panel["lines"] = [*gaps, *panel["lines"]]
+        result = at_setting(repetitions=RESERVOIRS, **self.setting)
+        chart = score_chart(result)
+        panels = score_chart(result, each_run=True)["panels"]
         data = {
-            "sliders": [self.site_slider(name) for name in self.choices if name != "seed"],
+            "controls": self.site_controls()[:3],
             "chart": chart | {"means": mean_scores(chart)},
+            # By network, reservoir, panel and word.
+            "stored": np.stack([panel["runs"][:2] for panel in panels], axis=2).round(4).tolist(),
             "task": browser_task(seed),
             "seed": repetition_seeds(seed, 1)[0],
-            "reservoirs": RESERVOIRS,
             "workerSource": bundle(FOLDER / "trainer_worker.js"),
         }
-        return scripted_chart("trainer", data, self.caption)
+        return scripted("trainer", data, self.caption)
 
 
 def by_size() -> Figure:

@@ -8,8 +8,8 @@ from IPython.display import HTML
 from matplotlib.figure import Figure
 
 from esnbook.display.charts import curves
-from esnbook.widgets.explorer import toy
 from esnbook.widgets.grammars import exported, for_the_page
+from esnbook.widgets.scripts import toy
 from esnlab import Memoriser, frank2006, gain
 
 

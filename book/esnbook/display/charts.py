@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from esnbook.display.looks import LABELS, kinds_of_word, style
+from esnbook.display.looks import INK, LABELS, kinds_of_word, style
 from esnlab import Result, plot_scores
 from esnlab.presentation import draw
 
@@ -36,8 +36,6 @@ def rows(
     """A mark for the mean of each column, and a band over its runs. Columns are (model, tick)."""
     first = next(iter(panels.values()))
     models = list(first.columns.unique(0))
-    values = [v for runs in panels.values() for v in runs.to_numpy().flat if math.isfinite(v)]
-    limits = [min(limits[0], *values), max(limits[1], *values)]  # No mark falls off the axis.
     chart: Chart = {"kind": "rows", "y": y, "range": [*map(_plain, limits)], "panels": []}
     for title, runs in panels.items():
         ticks = list(runs.columns.unique(1))
@@ -127,6 +125,7 @@ def curves(panels: Mapping[str, pd.DataFrame], x: str, y: str, **axis: Any) -> F
             lambda value, _: np.format_float_positional(value, 9, trim="-")
         )
         axes.minorticks_off()
+        axes.grid(axis="y", color="0.9")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 
@@ -136,7 +135,7 @@ def draw_chart(chart: Chart) -> Figure:
         return draw(chart)
     panels, legend = chart["panels"], chart.get("legend", True)
     lanes = np.isfinite(np.array(panels[0]["lines"], dtype=float)).sum(axis=0).max()
-    height = 0.95 + 0.35 * legend + max(0.24, 0.11 * lanes) * len(panels[0]["ticks"])
+    height = 0.95 + 0.35 * legend + (0.11 + 0.135 * lanes) * len(panels[0]["ticks"])
     figure = Figure(figsize=(min(7.6, 1.6 + 3 * len(panels)), height), layout="constrained")
     for n, panel in enumerate(panels, 1):
         axes = figure.add_subplot(1, len(panels), n)
@@ -152,10 +151,16 @@ def _draw_rows(axes: Any, chart: Chart, panel: Chart) -> None:
     in_lane = np.isfinite(values) & [[look["marker"] != "|"] for look in chart["looks"]]
     width = 0.8 / max(in_lane.sum(axis=0).max(), 1)
     lanes = (in_lane.cumsum(axis=0) - (in_lane.sum(axis=0) + 1) / 2) * in_lane
+    beside = axes.get_yaxis_transform()
     for look, line, bands, lane in zip(chart["looks"], values, panel["bands"], lanes):
         heights = np.arange(len(ticks)) + width * lane
+        for height, value in zip(heights, line):
+            if math.isfinite(value) and look["marker"] != "|":
+                text = f"{value:z.{chart.get('digits', 2)}f}"
+                axes.text(1.02, height, text, transform=beside, va="center", fontsize=7.5)
         if chart["kind"] == "bars":
-            axes.barh(heights, line, width, color=look["color"], label=look["label"])
+            paint = {"color": look["color"], "ec": look["color"], "fill": look["color"] != INK}
+            axes.barh(heights, line, 0.8 * width, label=look["label"], **paint)
             continue
         for height, band in zip(heights, bands):
             if band:
@@ -173,5 +178,5 @@ def _draw_rows(axes: Any, chart: Chart, panel: Chart) -> None:
     axes.set(xlim=(low - room, high + room), ylim=(len(ticks) - 0.5, -0.5))
     axes.set(yticks=range(len(ticks)), yticklabels=ticks, xlabel=panel.get("y", chart["y"]))
     axes.set_title(panel["title"], pad=14 if any(panel["guides"]) else 6)
-    axes.grid(axis="y", color="0.93")
+    axes.grid(axis="y", color="0.9")
     axes.set_axisbelow(True)

@@ -10,6 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
@@ -65,6 +66,17 @@ def agree(ours: ArrayLike, theirs: ArrayLike, tolerance: float = 1e-6) -> None:
     )
 
 
+def _show_every_mark(axes: Axes) -> None:
+    """Widen limits that would cut a mark off."""
+    for (low, high), get, widen in zip(
+        axes.dataLim.get_points().T,
+        [axes.get_xbound, axes.get_ybound],
+        [axes.set_xbound, axes.set_ybound],
+    ):
+        if axes.axison and (low < get()[0] or high > get()[1]):
+            widen(min(low, get()[0]), max(high, get()[1]))
+
+
 def _rendered(figure: Figure) -> Image.Image:
     raw = io.BytesIO()
     figure.savefig(raw, format="png", dpi=180, facecolor="white")
@@ -93,6 +105,8 @@ def _fit_phone(figure: Figure) -> None:
 def picture(figure: Figure, alt: str) -> str:
     """The figure as an image that follows the theme; on the site, with a layout for phones too."""
     attributes = f'alt="{escape(alt)}" width="{round(figure.get_figwidth() * 96)}"'
+    for axes in figure.axes:
+        _show_every_mark(axes)
     wide = narrow = _rendered(figure)
     if building_site():
         if figure.get_figwidth() > PHONE:

@@ -1,13 +1,10 @@
 """Sliders that recompute with a kernel, and redraw from shipped numbers without one."""
 
 import itertools
-import json
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -16,53 +13,10 @@ from IPython.display import HTML, display
 
 from esnbook.display.charts import Chart, draw_chart
 from esnbook.display.notebook import building_site, picture, table_html
+from esnbook.widgets.scripts import FOLDER, scripted, sheet
 from esnlab import InputError
 
 RUN_ALL = "To get the controls, choose Run All."
-FOLDER = Path(__file__).parents[1] / "browser"
-IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";$', re.MULTILINE)
-
-
-def bundle(script: Path, pasted: set[str] | None = None) -> str:
-    """A script with the modules that it imports pasted in: a page on disk can't load them."""
-    pasted = set() if pasted is None else pasted
-    if script.name in pasted:
-        return ""
-    pasted.add(script.name)
-    source = re.sub(r"^export ", "", script.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    whole = IMPORT.sub(lambda match: bundle(script.with_name(match[1]), pasted), source)
-    functions = re.findall(r"^(?:async )?function\*? (\w+)", whole, re.MULTILINE)
-    if twice := {name for name in functions if functions.count(name) > 1}:
-        raise ValueError(f"{script.name} and its imports both have a function {twice.pop()}")
-    return whole
-
-
-def sheet(path: Path) -> str:
-    return f"<style>{path.read_text(encoding='utf-8')}</style>"
-
-
-def scripted(kind: str, data: Any, script: Path, body: str = "") -> str:
-    """An element with its data, and the script that brings it to life."""
-    packed = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    return (
-        f'<div class="{kind}">{body}<script type="application/json">{packed}</script></div>'
-        f'<script>(() => {{"use strict";\n{bundle(script)}}})();</script>'
-    )
-
-
-def scripted_chart(name: str, data: Any, caption: str) -> str:
-    """A :func:`scripted` element for ``name.js``, with ``name.css`` if there is one."""
-    body = (
-        f'<noscript>This needs JavaScript.</noscript><p class="esn-caption">{escape(caption)}</p>'
-    )
-    sheets = [*FOLDER.glob(f"{name}.css"), FOLDER / "chart.css"]
-    element = scripted(f"esn-chart esn-{name}", data, FOLDER / f"{name}.js", body)
-    return "".join(map(sheet, sheets)) + element
-
-
-def toy(name: str, data: Any, caption: str) -> HTML:
-    """A figure that needs no kernel, and so is the same script in a notebook as on the site."""
-    return HTML(sheet(FOLDER / "toys.css") + scripted_chart(name, data, caption))
 
 
 def _view(widget: Any) -> dict[str, Any]:
@@ -193,10 +147,17 @@ class Explorer:
         else:
             self._show_live()
 
-    def site_slider(self, name: str) -> dict[str, Any]:
-        values = _stored(self.choices[name])
-        start, buttons = values.index(self.setting[name]), isinstance(values[0], str)
-        return {"name": _label(name), "values": values, "start": start, "buttons": buttons}
+    def site_controls(self) -> list[dict[str, Any]]:
+        """What ``addControls`` in controls.js needs. Names get buttons, and numbers a slider."""
+        return [
+            {
+                "name": _label(name),
+                "values": _stored(values),
+                "start": self.setting[name],
+                "buttons": isinstance(self.setting[name], str),
+            }
+            for name, values in self.choices.items()
+        ]
 
     def for_site(self) -> str:
         """The chart at every combination of stored values, with sliders that pick one."""
@@ -205,8 +166,8 @@ class Explorer:
         for values in itertools.product(*stored.values()):
             chart = self.chart(**dict(zip(stored, values)))
             charts.append(chart | {"means": mean_scores(chart) if self._has_means(chart) else {}})
-        data = {"sliders": [self.site_slider(name) for name in stored], "charts": charts}
-        return scripted_chart("explorer", data, self.caption)
+        data = {"controls": self.site_controls(), "charts": charts}
+        return scripted("explorer", data, self.caption)
 
     def _has_means(self, chart: Chart) -> bool:
         return self.means and "kind" not in chart

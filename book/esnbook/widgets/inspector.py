@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from IPython.display import HTML
 
 from esnbook.display.charts import Chart
-from esnbook.widgets.explorer import toy
+from esnbook.widgets.scripts import toy
 
 
 def inspector(chart: Chart, forecasts: Mapping[str, Chart], start: str, caption: str) -> HTML:

@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from esnbook.display.charts import Chart, against_stored
 from esnbook.display.notebook import picture
 from esnbook.studies.papers import result_2006
-from esnbook.widgets.explorer import FOLDER, Explorer, Range, bundle, scripted_chart
+from esnbook.widgets.explorer import Explorer, Range
 from esnbook.widgets.grammars import rules_by_head
+from esnbook.widgets.scripts import FOLDER, bundle, scripted
 from esnlab import ESNMLP, Corpus, Predictor, Result, evaluate, frank2006, gain, generator
 from esnlab.papers.frank2006.experiment import CAP, CRITERION, points
 from esnlab.papers.frank2006.measures import HARD
@@ -118,16 +119,17 @@ def browser_task(seed: int) -> dict[str, Any]:
 
 def _draw_curves(run: Run, previous: Run | None) -> Figure:
     def stretched(performance: Any) -> Any:
-        return -np.log(1 - np.maximum(performance, 0))
+        return -np.log(1 - np.asarray(performance))
 
     figure = Figure(figsize=(5.6, 2.2), layout="constrained")
     axes = figure.add_subplot(xlabel="thousands of sentences", ylabel="performance")
-    for shown, alpha in [(previous, 0.28), (run, 1)]:
+    for shown, alpha, label in [(previous, 0.4, "the one before"), (run, 1, "this network")]:
         if shown:
             sentences, performance = np.transpose(shown.curve)
             line = sentences / 1000, stretched(performance)
-            axes.plot(*line, alpha=alpha, markevery=[-1], clip_on=False, **look("esn-mlp"))
-    axes.axhline(stretched(CRITERION), color="0.3", linestyle="--", linewidth=1)
+            axes.plot(*line, alpha=alpha, markevery=[-1], **look("esn-mlp") | {"label": label})
+    axes.axhline(stretched(CRITERION), color="0.3", ls="--", lw=1, label="the paper stops here")
+    figure.legend(loc="outside upper center", ncols=3)
     axes.set_yticks(stretched(LEVELS), list(map(str, LEVELS)))
     axes.set(xlim=(0, max(20, axes.get_xlim()[1])), ylim=(0, stretched(0.986)))
     return figure
@@ -159,9 +161,9 @@ class Learner(Explorer):
         self.previous: Run | None = None
 
     def for_site(self) -> str:
-        units, radius, hidden = map(self.site_slider, self.choices)
+        units, radius, hidden = self.site_controls()
         data = {
-            "sliders": [units, radius, hidden | {"buttons": True}],
+            "controls": [units, radius, hidden | {"buttons": True}],
             "chart": Run(self.seed, 0, units=10).chart(),  # The browser replaces its lines.
             "task": browser_task(self.seed),
             "seed": self.seed,
@@ -169,7 +171,7 @@ class Learner(Explorer):
             "levels": LEVELS,
             "workerSource": bundle(FOLDER / "learner_worker.js"),
         }
-        return scripted_chart("learner", data, self.caption)
+        return scripted("learner", data, self.caption)
 
     def _figure(self, setting: Mapping[str, Any]) -> str:
         """Begin a new run. The curve of the last one stays, as a faint line."""

@@ -1,0 +1,50 @@
+"""Figures that run in the page: their data, their script and their style, as one piece of HTML."""
+
+import json
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from IPython.display import HTML
+
+from esnbook.display.notebook import building_site
+
+FOLDER = Path(__file__).parents[1] / "browser"
+IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";$', re.MULTILINE)
+
+
+def bundle(script: Path, pasted: set[str] | None = None) -> str:
+    """A script with the modules that it imports pasted in: a page on disk can't load them."""
+    pasted = set() if pasted is None else pasted
+    if script.name in pasted:
+        return ""
+    pasted.add(script.name)
+    source = re.sub(r"^export ", "", script.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    whole = IMPORT.sub(lambda match: bundle(script.with_name(match[1]), pasted), source)
+    names = re.findall(r"^(?:(?:async )?function\*?|const|class) (\w+)", whole, re.MULTILINE)
+    if twice := {name for name in names if names.count(name) > 1}:
+        raise ValueError(f"{script.name} and its imports both define {twice.pop()}")
+    return whole
+
+
+def sheet(path: Path) -> str:
+    return f"<style>{path.read_text(encoding='utf-8')}</style>"
+
+
+def scripted(name: str, data: Any, caption: str, on_site: bool = True) -> str:
+    """The figure of ``name.js``, with ``name.css`` if there is one."""
+    packed = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    notice = "This figure needs JavaScript." if on_site else "To get this figure, choose Run All."
+    return (
+        "".join(map(sheet, [FOLDER / "chart.css", *FOLDER.glob(f"{name}.css")]))
+        + f'<div class="esn-chart esn-{name}"{" data-site" if on_site else ""}>'
+        f'<p class="esn-waiting">{notice}</p><p class="esn-caption">{escape(caption)}</p>'
+        f'<script type="application/json">{packed}</script></div>'
+        f'<script>(() => {{"use strict";\n{bundle(FOLDER / f"{name}.js")}}})();</script>'
+    )
+
+
+def toy(name: str, data: Any, caption: str) -> HTML:
+    """A figure that needs no kernel, and so is the same script in a notebook as on the site."""
+    return HTML(scripted(name, data, caption, building_site()))
