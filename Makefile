@@ -3,14 +3,21 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadscope
 # On Linux, PyPI's build needs several GB. docs/contributing.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
-# The widgets that Colab has.
-COLAB := ipywidgets==7.7.1 ipython-genutils==0.2.0
+# The widgets that Colab has, their scripts for JupyterLab, and its chardet.
+COLAB := ipywidgets==7.7.1 ipython-genutils==0.2.0 jupyterlab-widgets==1.1.11
+OLD_CHARDET := chardet==5.2.0
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
-.PHONY: book test lint unit outputs results benchmark pins
+.PHONY: book lab test lint unit outputs results benchmark pins
 
 book: .venv/book-ready
 	$(BIN)/jupyter-book build . -W --keep-going --all
+
+# Trusted notebooks show their figures before they are run.
+lab: .venv/book-ready
+	$(BIN)/python -m pip install --quiet --constraint .ci/requirements.txt jupyterlab
+	$(BIN)/jupyter trust book/*.ipynb
+	JUPYTER_CONFIG_PATH=.jupyter $(BIN)/jupyter lab book/index.ipynb $(OPTIONS)
 
 test: lint book
 	bash .ci/get-browser $(BIN)
@@ -51,9 +58,10 @@ pins:
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
 
-.venv/test-ready: .venv/book-ready .ci/requirements.txt
+.venv/test-ready: .venv/book-ready .ci/requirements.txt Makefile
 	$(BIN)/python -m pip install --quiet -r .ci/requirements.txt
 	$(BIN)/python -m pip install --quiet $(TORCH)
 	$(BIN)/python -m pip install --quiet minicons==0.3.39 transformers==5.27.1
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/colab $(COLAB)
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/old-chardet $(OLD_CHARDET)
 	touch $@

@@ -29,6 +29,7 @@ parts:
       - file: book/17-filling-a-gap
   - caption: Reference
     chapters:
+      - file: docs/teaching
       - file: book/report
       - file: book/later-work
       - file: book/glossary

@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import esnlab
 from benchmarks.measuring import in_own_process, python_seconds, timed
+from esnbook.build.chapters import words_of
 from esnlab import ESN, ESNMLP, Corpus, Grammar, cosine, evaluate, frank2006, frank2008
 from esnlab.base.arrays import Array
 from esnlab.base.registry import MODELS
@@ -183,7 +184,7 @@ def chapters() -> None:
             "shell.enable_gui = lambda gui=None: None\n"
             f"shell.safe_execfile_ipy({str(path)!r}, raise_exceptions=True)"
         )
-        print(f"{path.stem}: {seconds:.0f} s, {peak:.0f} MB")
+        print(f"{path.stem}: {seconds:.0f} s, {peak:.0f} MB, {words_of(path):,} words")
 
 
 PARTS: dict[str, Callable[..., None]] = {

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import inspect
 import os
 import re
 import shutil
@@ -16,10 +17,11 @@ import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 from nbclient.exceptions import CellExecutionError
 from nbformat import v4
+from nbformat.sign import NotebookNotary
 
 import esnlab
+from esnbook import exercises
 from esnbook.build import chapters, refresh
-from esnbook.reader import CLOSED_SOLUTION
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = [
@@ -84,8 +86,10 @@ def test_a_chapter_is_stored_as_refresh_leaves_it(path):
         assert (cell.metadata.jupyter.source_hidden, cell.metadata.cellView) == (True, "form")
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     for cell in code:
-        if cell.source.startswith("# Solution"):
-            assert cell.source.startswith(CLOSED_SOLUTION) and not cell.outputs
+        assert "stderr" not in [output.get("name") for output in cell.outputs]
+        if cell in chapters.tagged(notebook, "solution"):
+            assert cell.source.startswith(exercises.CLOSED)
+            assert cell.outputs[0].text.endswith(f"{exercises.TO_SEE}\n")
         elif re.search(r"^(print|say|agree|show|table|verdicts)\(", cell.source, re.MULTILINE):
             assert cell.outputs, "nbval compares nothing in a cell that has no outputs"
     page = "api" if path.stem == "reference" else path.stem
@@ -116,6 +120,10 @@ def test_a_chapter_has_settings_no_asserts_and_only_public_imports(path):
         (settings,) = chapters.tagged(notebook, "parameters")
         assert settings.metadata["tags"] == ["parameters"], "the settings must be visible"
         assert notebook.cells[notebook.cells.index(settings) - 1].source.startswith("## Settings")
+        # A figure that follows the settings takes all, but those that say what else they are for.
+        for figure in chapters.tagged(notebook, "on-top"):
+            taken = {node.id for node in syntax(figure) if isinstance(node, ast.Name)}
+            assert set(re.findall(r"(?m)^(\w+) = (?!.* For )", settings.source)) <= taken
     for node in (node for cell in code_cells(notebook) for node in syntax(cell)):
         assert not isinstance(node, ast.Assert), "use say(..., when=...)"
         if isinstance(node, ast.Import):
@@ -165,11 +173,29 @@ def installed(clone, tmp_path_factory):
     return packages
 
 
+@pytest.mark.skipif(not COLAB.exists(), reason="make test installs Colab's chardet")
+def test_colabs_requests_and_our_files_both_work_after_the_install(tmp_path):
+    """Colab has loaded an old chardet, which then leaves the path, as if pip had replaced it."""
+    script = f"""
+import sys
+sys.path.insert(0, {str(ROOT / ".venv/old-chardet")!r})
+import chardet, requests
+print(chardet.__version__)
+del sys.path[0]
+get_ipython().run_cell({chapters.INSTALL.format(source="")!r})
+import esnlab
+answer = requests.Response()
+answer._content = "Čerňanský, Tiňo a Beňušková".encode()
+print(answer.text, len(esnlab.frank2008.true_grammar().vocabulary))"""
+    printed = run(sys.executable, "-m", "IPython", "-c", script, cwd=tmp_path)
+    assert printed.split("\n")[:2] == ["5.2.0", "Čerňanský, Tiňo a Beňušková 26"]
+
+
 def test_without_an_address_the_first_cell_says_what_to_do(tmp_path):
     python, _ = python_without_esnlab(tmp_path / "environment")
     (tmp_path / "esnlab").mkdir()  # As a clone beside the notebook would be.
     done = run_install_cell(python, "", tmp_path)
-    assert "This chapter needs esnlab. Set `source`" in done.stdout + done.stderr
+    assert (done.stdout + done.stderr).strip().startswith("Set `source` in this cell")
 
 
 def at_an_end(settings, end):
@@ -224,9 +250,47 @@ class TestHighestSettings:
         outputs_with(path, lambda settings: at_an_end(settings, 1), tmp_path)
 
 
+def nearly(right):
+    """A wrong answer of the right kind."""
+    if isinstance(right, esnlab.Grammar):
+        return esnlab.Grammar(str(right).replace("'sheep'", "'dog'"))
+    if isinstance(right, tuple):
+        return (*right[:-1], nearly(right[-1]))
+    if isinstance(right, dict | set):
+        return right | ({"kn": {}} if isinstance(right, dict) else {"ESN"})
+    return right + ("s" if isinstance(right, str) else 1 if isinstance(right, int) else 0.011)
+
+
+def try_the_checks(notebook):
+    """After each solution, its check must take the solution's answer, and refuse one near it."""
+    for cell in chapters.tagged(notebook, "solution"):
+        for name in re.findall(r"(?m)^(answer_\d) = ", cell.source):
+            trial = f"""import esnlab
+from esnbook import exercises
+{inspect.getsource(nearly)}
+assert exercises.check({cell.source!r}, globals()) == exercises.RIGHT
+{name} = nearly({name})
+assert exercises.check({cell.source!r}, globals()) == exercises.WRONG"""
+            notebook.cells.insert(notebook.cells.index(cell) + 1, v4.new_code_cell(trial))
+
+
+@numbered_chapters
+def test_each_exercise_has_a_place_for_its_answer(path):
+    notebook = read(path)
+    solutions = chapters.tagged(notebook, "solution")
+    assert solutions
+    for number, cell in enumerate(solutions, 1):
+        question, answer = (notebook.cells[notebook.cells.index(cell) - n] for n in (2, 1))
+        assert f"**{number}.**" in question.source and answer.metadata.tags == ["answer"]
+        assert not re.search(r"(?i)\btry\b", question.source), "the site has no way to try code"
+        if "in words" not in answer.source:
+            assert answer.source.endswith(f"answer_{number} = ...")
+            assert f"\nanswer_{number} = " in cell.source
+
+
 class TestOtherSeeds:
     @numbered_chapters
-    def test_the_text_holds(self, path, tmp_path):
+    def test_the_text_holds_and_the_checks_tell_right_from_wrong(self, path, tmp_path):
         """To save time, the commit decides which of two seeds a chapter gets."""
         commit = attempt("git", "rev-parse", "HEAD", cwd=ROOT).stdout if shutil.which("git") else ""
         turn = 1 + (int(commit.strip() or "0", 16) + int(path.stem[:2])) % 2
@@ -234,17 +298,14 @@ class TestOtherSeeds:
             print("seed", seed)
             notebook = read(path)
             chapters.tagged(notebook, "parameters")[0].source += f"\nseed = {seed}"
+            try_the_checks(notebook)
             chapters.run(notebook, tmp_path, strict=True)
 
 
 @numbered_chapters
 def test_a_chapter_is_short_and_its_conclusion_is_guarded(path):
     cells = read(path).cells
-    prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
-    prose += [
-        o.get("data", {}).get("text/markdown", "") for c in cells for o in c.get("outputs", [])
-    ]
-    assert len(" ".join(prose).split()) <= 1400
+    assert chapters.words_of(path) <= 1400
     (heading,) = (n for n, cell in enumerate(cells) if "## What we found" in cell.source)
     assert cells[heading].source.endswith("## What we found")
     assert "when=" in cells[heading + 1].source
@@ -259,6 +320,13 @@ class TestReadersChanges:
 
     def test_a_network_without_input(self, tmp_path):
         outputs_with(*ROOT.glob("book/04*"), lambda _: "\ninput_scale = 0", tmp_path)
+
+    def test_an_edited_grammar_is_the_one_that_is_computed_with(self, tmp_path):
+        notebook = read(*ROOT.glob("book/01*"))
+        (cell,) = (cell for cell in notebook.cells if cell.source.startswith("rules = "))
+        cell.source += """\nrules = rules.replace("'with'", "'near'")"""
+        chapters.run(notebook, tmp_path, strict=False)
+        assert "they differ, by up to 0.075" in str(notebook.cells)
 
     def test_bad_input_is_its_message_alone(self, tmp_path):
         notebook = read(*ROOT.glob("book/10*"))
@@ -278,16 +346,21 @@ def write_chapter(path, *cells):
 
 
 def solution(code):
-    return v4.new_code_cell(f"# Solution\n{code}", metadata={"tags": ["hide-cell"]})
+    return v4.new_code_cell(f"# Solution\n{code}", metadata={"tags": ["solution"]})
 
 
-def test_run_all_passes_a_solution_by_until_its_first_line_is_deleted(tmp_path):
-    write_chapter(tmp_path / "a.ipynb", solution("print(6 * 7)"), solution("print(6 * 8)"))
-    install, closed, opened = code_cells(read(tmp_path / "a.ipynb"))
-    cells = [install.source, install.source, closed.source, opened.source.partition("\n")[2]]
+def test_a_closed_solution_checks_an_answer_without_giving_it_away(tmp_path):
+    write_chapter(tmp_path / "a.ipynb", solution("print('secret')\nanswer_1 = round(2 / 3, 2)"))
+    install, closed = (cell.source for cell in code_cells(read(tmp_path / "a.ipynb")))
+    cells = [install, install]
+    for answer in ["...", "0.66", "'<b>'", "0.67", "2 / 3"]:
+        cells += [f"answer_1 = {answer}", closed]
+    cells += ["print(answer_1)", closed.partition("\n")[2]]
     script = f"for cell in {cells!r}: get_ipython().run_cell(cell)"
     printed = run(sys.executable, "-m", "IPython", "-c", script, PYTHONPATH=str(ROOT / "book"))
-    assert printed.split() == ["48"]
+    unanswered, wrong, odd, *others = printed.splitlines()
+    assert (unanswered[:12], wrong, odd[:14]) == ("Set answer_1", exercises.WRONG, "✗ answer_1 is ")
+    assert others == [exercises.RIGHT, exercises.RIGHT, str(2 / 3), "secret"]
 
 
 @binder
@@ -302,9 +375,15 @@ def test_binder_would_install_our_python_and_requirements(clone):
 
 
 @binder
-def test_after_binders_last_step_the_library_is_the_one_in_the_clone(clone, tmp_path):
+def test_after_binders_last_step_notebooks_are_trusted_and_the_library_is_the_clones(
+    clone, tmp_path
+):
     python, _ = python_without_esnlab(tmp_path)
-    run("./postBuild", cwd=clone, KERNEL_PYTHON_PREFIX=str(tmp_path), **OFFLINE)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    binders = {"PATH": path, "JUPYTER_DATA_DIR": str(tmp_path), **OFFLINE}
+    run("./postBuild", cwd=clone, KERNEL_PYTHON_PREFIX=str(tmp_path), **binders)
+    notary = NotebookNotary(data_dir=str(tmp_path))
+    assert notary.check_signature(read(clone / "book/index.ipynb"))
     script = "from importlib.util import find_spec; print(find_spec('esnlab').origin)"
     assert run(python, "-c", script, cwd=tmp_path).startswith(str(clone))
 
@@ -367,7 +446,7 @@ def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clo
     done, page = build(tmp_path, [solution("print('answer', 6 * 7)")], "some/book", "out")
     assert done.returncode == 0, done.stderr
     assert re.search(r"(?s)<details[^>]*>.*Show the solution.*answer 42.*</details>", page)
-    assert "find_spec" not in page and CLOSED_SOLUTION not in page
+    assert "find_spec" not in page and "Check my answer" not in page
     assert "https://mybinder.org/v2/gh/some/book/out?urlpath=lab/tree/book/a.ipynb" in page
     assert "https://colab.research.google.com/github/some/book/blob/out/book/a.ipynb" in page
     assert "_sources/book/a.ipynb" in page

@@ -256,3 +256,9 @@ def test_both_depths_are_tested_however_rare_they_are(depth):
     lines = split(Grammar(rules), depth={"RC": depth}).test
     found = {(line.split(":")[0], line.count("who")) for line in lines}
     assert found == {(f"RC at depth {n}", n) for n in (depth + 1, depth + 2)}
+
+
+def test_withheld_words_may_have_the_quotes_that_they_have_in_the_grammar():
+    grammar = Grammar(ROLES_2008)
+    quoted = split(grammar, "N[ROLE=subj]: 'boys', \"men\"")
+    assert quoted == split(grammar, "N[ROLE=subj]: boys men")

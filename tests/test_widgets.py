@@ -1,9 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from esnbook.chapters.reservoir import Ripple
+from esnbook.chapters.your_language import verdict
 from esnbook.display.charts import by_model, draw_chart
 from esnbook.display.notebook import picture
 from esnbook.widgets.explorer import Explorer, Range, mean_scores
@@ -55,3 +59,20 @@ def test_a_picture_widens_an_axis_that_would_cut_a_mark_off_and_writes_its_value
     (axes,) = figure.axes
     assert axes.get_xlim() == (0.5, 0.81) and axes.yaxis_inverted()
     assert [text.get_text() for text in axes.texts] == ["0.66"]
+
+
+def test_the_verdict():
+    rows = [("esn", 0.5, "no"), ("esn+", 0.9, "yes"), ("mine", 0.8, "yes"), ("markov", 0.7, "")]
+    summary = pd.DataFrame(rows, columns=["model", "score", "beats"]).replace("", "baseline")
+    assert verdict(SimpleNamespace(summary=lambda: summary)) == (
+        "The best Markov model scores 0.70: ESN+ (0.90) and mine (0.80) are ahead of it; "
+        "ESN (0.50) is not ahead of it."
+    )
+
+
+def test_a_language_and_its_text_reach_the_ripples():
+    drawn = {
+        Ripple(units=10, **setting)._figure({"sentence": "boys", "other": "girls"})
+        for setting in [{}, {"sentences": 50}, {"language": "elman1991"}]
+    }
+    assert len(drawn) == 3

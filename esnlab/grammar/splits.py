@@ -72,7 +72,8 @@ def _withheld(truth: Grammar, rules: Sequence[Rule], category: str, text: str) -
     for token in text.split():  # Commas may part the words, too.
         names += [token] if token in known else re.findall(r"(?:\[.*?\]|[^,])+", token)
     words: set[str] = set()
-    for name in names:
+    for typed in names:  # A word may have the quotes that it has in the grammar.
+        name = typed if typed in known else typed.strip("'\"")
         found = held.intersection([name] if name in known else truth.category(name))
         if not found:
             raise InputError(f"{category} never holds {name!r}; it has {some(sorted(held))}")

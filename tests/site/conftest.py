@@ -6,7 +6,11 @@ import secrets
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -68,10 +72,10 @@ def lab_folder(root, tmp_path_factory):
     return shutil.copytree(root / "book", tmp_path_factory.mktemp("lab") / "book")
 
 
-@pytest.fixture(scope="session")
-def lab(lab_folder):
+@contextmanager
+def jupyterlab(home, environment):
     """A real JupyterLab, as in Binder. Gives a notebook's address, with {} for its name."""
-    home, token = lab_folder.parent, secrets.token_hex(16)
+    token, runtime = secrets.token_hex(16), Path(tempfile.mkdtemp(dir=home))
     command = [
         *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
         "--LabApp.expose_app_in_browser=True",
@@ -79,17 +83,38 @@ def lab(lab_folder):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
-    private = {f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    environment = os.environ | private | {"JUPYTER_TOKEN": token}
+    private = {f"JUPYTER_{kind}_DIR": str(runtime) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    environment = os.environ | environment | private | {"JUPYTER_TOKEN": token}
+    trust = [Path(sys.executable).with_name("jupyter-trust"), home / "book/report.ipynb"]
+    subprocess.run(trust, env=environment, check=True)
     with subprocess.Popen(command, cwd=home, env=environment) as server:
         try:
             deadline = time.monotonic() + 60
-            while not list(home.glob("RUNTIME/jpserver-*.html")) and time.monotonic() < deadline:
+            while not list(runtime.glob("jpserver-*.html")) and time.monotonic() < deadline:
                 time.sleep(0.2)
-            port = json.loads(next(home.glob("RUNTIME/jpserver-*.json")).read_text())["port"]
+            port = json.loads(next(runtime.glob("jpserver-*.json")).read_text())["port"]
             yield f"http://127.0.0.1:{port}/lab/tree/book/{{}}.ipynb?token={token}&reset"
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="session")
+def lab(root, lab_folder):
+    """Gives the JupyterLab with ipywidgets 8, or with Colab's 7. Each starts when it is needed."""
+    colab = root / ".venv/colab"
+    settings = {"JUPYTER_CONFIG_PATH": str(root / ".jupyter")}
+    older = {"PYTHONPATH": str(colab), "JUPYTER_PATH": str(colab / "share/jupyter")}
+
+    with ExitStack() as servers:
+
+        @cache
+        def with_widgets(version):
+            if version == 7 and not colab.exists():
+                pytest.skip("make test installs Colab's widgets")
+            environment = settings | older if version == 7 else settings
+            return servers.enter_context(jupyterlab(lab_folder.parent, environment))
+
+        yield with_widgets
 
 
 @pytest.fixture
@@ -99,8 +124,8 @@ def run_chapter(lab, visit):
     cells = f"{panel}.content.widgets"
     pages = []
 
-    def run(name, marker):
-        page = visit(lab.format(name), strict=False)
+    def run(name, marker, widgets=8):
+        page = visit(lab(widgets).format(name), strict=False)
         pages.append(page)
         page.set_default_timeout(PATIENCE)
         page.wait_for_function(f"{panel}?.sessionContext?.session?.kernel?.status == 'idle'")

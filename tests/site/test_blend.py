@@ -6,7 +6,6 @@ from scipy.spatial.distance import pdist
 from standalone import page_of
 
 from esnbook.chapters.representations import Blend, flattened
-from esnbook.widgets import explorer
 from esnlab import ESN, frank2008
 from esnlab.papers.frank2008.experiment import clumping
 
@@ -63,10 +62,8 @@ def test_the_nouns_draw_together_and_their_labels_stay_legible(blend, ends, visi
     ("setting", "note"),
     [({"units": 2}, "Distance within a class"), ({"input_scale": 0}, "the same state")],
 )
-def test_with_a_kernel_any_share_is_drawn_even_at_odd_settings(monkeypatch, setting, note):
-    shown = []
-    monkeypatch.setattr(explorer, "show_live", lambda controls, html: shown.append)
+def test_with_a_kernel_any_share_is_drawn_even_at_odd_settings(setting, note):
     blend = Blend(**{"units": 30} | setting)
     blend._ipython_display_()
     blend.inputs["share_shuffled"].value = 0.873
-    assert note in shown[0]
+    assert note in blend.live.figure.value and "= 0.873" in blend.live.figure.value

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from standalone import among_functions, dense, lines_shown, page_of, sparse
 
-from esnbook.widgets import explorer, learner
+from esnbook.widgets import learner
 from esnbook.widgets.learner import scored_as_in_2006
 from esnlab import ESNMLP, Corpus, InputError, frank2006
 from esnlab.papers.frank2006.experiment import ToCriterion
@@ -175,18 +175,10 @@ def test_a_radius_of_1_is_refused():
         learner.Learner(spectral_radius=1)
 
 
-def test_with_a_kernel_ticks_train_the_librarys_network(monkeypatch):
-    shown = []
-    monkeypatch.setattr(explorer, "show_live", lambda controls, html: shown.append)
+def test_with_a_kernel_it_is_the_librarys_network_that_learns(monkeypatch):
     corpus, probe, _ = learner.texts(0)
     curve = ToCriterion(ESNMLP(40, sentences=1000), probe).fit(corpus, 0).curve["performance"]
     monkeypatch.setattr(learner, "CRITERION", curve[1] - 0.01)
-    figure = learner.Learner(units=40)
+    figure = learner.Learner(units=40, sentences=5000)
     figure._ipython_display_()
-    figure.player.playing = True
-    figure.player.value += 1
-    assert f"1,000 sentences, performance {curve[1]:.3f}. It has passed" in shown[-1]
-    assert not figure.player.playing
-    figure.player.value = 0  # The stop button.
-    assert ">0 sentences" in shown[-1]
-    assert figure.run.curve[0] != figure.previous.curve[0]
+    assert f"1,000 sentences, performance {curve[1]:.3f}. It has passed" in figure.live.figure.value

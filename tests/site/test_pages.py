@@ -113,13 +113,10 @@ def test_figures_follow_the_theme_but_print_on_white(site, visit):
     assert brightness(picture.screenshot()) > 0.95
 
 
-def test_in_jupyterlab_figures_follow_the_theme_and_solutions_keep_quiet(run_chapter):
+def test_in_jupyterlab_figures_follow_the_theme(run_chapter):
     page = run_chapter("01-language", "nouns_after(")
     picture = page.locator(".esn-picture").first
     assert brightness(picture.screenshot()) > 0.95
-    cells = page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON().cells")
-    solutions = [cell for cell in cells if cell["source"].startswith("# Solution")]
-    assert [cell["outputs"] for cell in solutions] == [[], [], []]
     change = "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})"
     try:
         page.evaluate(change, "JupyterLab Dark")

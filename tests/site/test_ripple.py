@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from standalone import among_functions, dense, page_of
 
 from esnbook.chapters.reservoir import NO_DIFFERENCE, SENTENCE, Ripple
-from esnbook.widgets import explorer
 from esnlab import ESN, Corpus, ratios
 from esnlab.reservoir import recurrence
 
@@ -73,15 +72,13 @@ def test_the_two_sentences_stay_different_and_survive_a_reload(address, visit):
     assert before[1] == ["mice", "see"]
 
 
-def test_with_a_kernel_the_boxes_drive_the_librarys_reservoir(monkeypatch):
-    shown = []
-    monkeypatch.setattr(explorer, "show_live", lambda controls, html: shown.append)
+def test_with_a_kernel_the_boxes_drive_the_librarys_reservoir():
     ripple = Ripple(seed=3, units=40)
     ripple._ipython_display_()
     ripple.inputs["reservoir_scale"].value = 1.3
     weights = ESN(40, 1.3, 2, "shuffled").fit(ripple.corpus, 3).weights
-    left = shown[-1].split("What is left: ")[1].split('%"')[0].split("%, ")
+    left = ripple.live.figure.value.split("What is left: ")[1].split('%"')[0].split("%, ")
     expected = echo_in_the_library(weights["recurrent"], weights["inputs"], ripple.words)
     assert list(map(float, left)) == expected
     ripple.inputs["sentence"].value = "<i>"
-    assert "“&lt;i&gt;” can’t come there" in shown[-1]
+    assert "“&lt;i&gt;” can’t come there" in ripple.live.figure.value

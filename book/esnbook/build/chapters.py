@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbclient import NotebookClient
 from nbformat import v4
 
-from esnbook.reader import CLOSED_SOLUTION, STRICT
+from esnbook import exercises
+from esnbook.reader import STRICT
 
 Notebook = Any
 OPEN_SOLUTION = "# Solution"
@@ -23,20 +25,20 @@ from importlib import import_module
 from importlib.util import find_spec
 
 source = "{source}"
+had_widgets = bool(find_spec("ipywidgets"))
 # A mere folder of that name, such as a clone, has no origin.
 if not getattr(find_spec("esnlab"), "origin", None):
     if not source:
-        raise SystemExit(
-            "This chapter needs esnlab. Set `source` in this cell to the book's repository, "
-            "as git+https://github.com/OWNER/NAME or a folder, and choose Run All."
-        )
+        stop = ImportError("Set `source` in this cell to the book's folder.")
+        stop._render_traceback_ = lambda: [f"{{stop}} Then choose Run All."]
+        raise stop
     %pip install --quiet "$source"
-import_module("esnbook.reader").prepare(get_ipython())"""
+import_module("esnbook.reader").prepare(get_ipython(), had_widgets)"""
 _IMPORTS = re.compile(r"((from|import) .*\n*)+")
-# A link to another page of the book or the manual.
-_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)\.(?:ipynb|md)(#[^)]*)?\)")
+# A link to another page of the book or the manual. JupyterLab finds a term by its cell.
+_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)\.(?:ipynb|md)(?:#(?:cell-id=)?([^)]*))?\)")
 # One to a claim or a term. Sphinx does not know those anchors, so the site's tests check them.
-_DEEP_LINK = re.compile(r"\[([^][]+)\]\((\w+)\.ipynb(#(?:claim|term)-[^)]+)\)")
+_DEEP_LINK = re.compile(r"\[([^][]+)\]\((\w+)\.ipynb#(?:cell-id=)?((?:claim|term)-[^)]+)\)")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,15 @@ def tagged(notebook: Notebook, tag: str) -> list[Any]:
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
 
 
+def words_of(path: Path) -> int:
+    """Of a chapter's prose, whether it was typed or written by a cell."""
+    cells = nbformat.read(path, as_version=4).cells
+    prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    prose += [output.get("data", {}).get("text/markdown", "") for output in outputs]
+    return len(" ".join(prose).split())
+
+
 def has_code(notebook: Notebook) -> bool:
     return any(cell.cell_type == "code" for cell in notebook.cells)
 
@@ -100,7 +111,7 @@ def send_out(notebook: Notebook, home: Repository) -> None:
 
     def on_the_site(link: re.Match[str]) -> str:
         page = posixpath.normpath(f"book/{'api' if link[1] == 'reference' else link[1]}")
-        return f"]({home.site}/{page}.html{link[2] or ''})"
+        return f"]({home.site}/{page}.html{f'#{link[2]}' if link[2] else ''})"
 
     set_install_cell(notebook, f"git+{home.url}@{home.commit}")
     _replace(notebook, _LINK, on_the_site)
@@ -113,11 +124,6 @@ def _replace(notebook: Notebook, pattern: re.Pattern[str], replacement: Any) -> 
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             if "text/markdown" in data:
                 data["text/markdown"] = pattern.sub(replacement, data["text/markdown"])
-
-
-def _glossary_entry(match: re.Match[str]) -> str:
-    slug = re.sub(r"\W+", "-", match[1].lower().replace("+", "-plus"))
-    return f'{match[1]}\n: <span id="term-{slug}"></span>'
 
 
 def _fold(cell: Any) -> None:
@@ -149,6 +155,10 @@ def for_the_site(notebook: Notebook) -> None:
     for cell in tagged(notebook, "parameters"):  # Only a notebook's reader can change them.
         del notebook.cells[notebook.cells.index(cell) - 1]
         _fold_on_the_site(cell, "the notebook's settings")
+    for cell in tagged(notebook, "solution"):
+        _fold_on_the_site(cell, "the solution")
+    for cell in tagged(notebook, "answer"):
+        notebook.cells.remove(cell)
     for cell in notebook.cells:
         cell.source = re.sub(rf"\A{TITLE}.*\n", "", cell.source)
         if (
@@ -157,30 +167,28 @@ def for_the_site(notebook: Notebook) -> None:
             and _IMPORTS.fullmatch(cell.source)
         ):
             _fold_on_the_site(cell, "the imports")
-        if "glossary" in cell.metadata.get("tags", []):
-            terms = re.sub(r"(?m)^\*\*(.+?):\*\* ", _glossary_entry, cell.source)
-            cell.source = "{.glossary}\n" + terms
+    for cell in tagged(notebook, "glossary"):
+        entry = rf'{{.glossary}}\n\1\n: <span id="{cell.id}"></span>'
+        cell.source = re.sub(r"^\*\*(.+?):\*\* ", entry, cell.source)
     _replace(notebook, re.compile(r"\]\(reference.ipynb\)"), "](api.md)")
-    _replace(notebook, _DEEP_LINK, r'<a href="\2.html\3">\1</a>')
+    _replace(notebook, _DEEP_LINK, r'<a href="\2.html#\3">\1</a>')
 
 
-def _solutions(notebook: Notebook) -> list[Any]:
-    return [cell for cell in tagged(notebook, "hide-cell") if cell.source.startswith(OPEN_SOLUTION)]
+def _begin_with(line: str, solution: Any) -> None:
+    solution.source = line + "\n" + solution.source.partition("\n")[2]
 
 
 def open_solutions(notebook: Notebook) -> None:
     """Let the solutions run like any other cell."""
-    for cell in _solutions(notebook):
-        cell.source = cell.source.replace(CLOSED_SOLUTION, OPEN_SOLUTION)
-        _fold_on_the_site(cell, "the solution")
+    for cell in tagged(notebook, "solution"):
+        _begin_with(OPEN_SOLUTION, cell)
 
 
 def close_solutions(notebook: Notebook) -> None:
-    """Fold the solutions, and give them the first line that makes Run All pass them by."""
-    for cell in _solutions(notebook):
-        cell.source = CLOSED_SOLUTION + "\n" + cell.source.partition("\n")[2]
-        cell.outputs = []
-        cell.metadata.pop("mystnb", None)
+    """Fold the solutions, and give them the first line with which they only check an answer."""
+    for cell in tagged(notebook, "solution"):
+        _begin_with(exercises.CLOSED, cell)
+        cell.outputs = [v4.new_output("stream", text=exercises.check(cell.source, {}) + "\n")]
         _fold(cell)
 
 

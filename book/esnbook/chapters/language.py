@@ -12,8 +12,8 @@ from esnlab import Grammar, frank2008
 def grower() -> HTML:
     """The true grammar of 2008, rule by rule."""
     data = {
-        "rules": rules_by_head(frank2008.true_grammar()),
-        "training": for_the_page(frank2008.training_grammar()),
+        "rules": rules_by_head(Grammar.read(frank2008.FOLDER / "true.pcfg")),
+        "training": for_the_page(Grammar.read(frank2008.FOLDER / "training.pcfg")),
         "start": "0.0.0.1.1.-",  # The numbers of the rules that make "girls see".
     }
     caption = (

@@ -18,6 +18,7 @@ from esnbook.studies import tries
 from esnbook.studies.stored import load
 from esnbook.widgets.explorer import Explorer, Range
 from esnbook.widgets.grammars import for_the_page
+from esnbook.widgets.live import labelled_row
 from esnbook.widgets.scripts import scripted
 from esnlab import ESN, MODELS, Corpus, Grammar, InputError, Task, ratios
 from esnlab.reservoir import step
@@ -99,8 +100,8 @@ def _draw(labels: Sequence[Sequence[str]], values: Any, driven: int) -> Figure:
     _, length, units = values.shape
     turns = np.arange(units) * np.pi * (3 - np.sqrt(5))
     spiral = np.sqrt((np.arange(units) + 0.5) / units) * np.exp(1j * turns)
-    figure = Figure(figsize=(1.2 + length, 3.6), layout="none")
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(-4.2, 2.5 * length - 1.2), ylim=(7.3, -1.7))
+    figure = Figure(figsize=(1.2 + length, 3.6), layout="constrained")
+    axes = figure.add_subplot(xlim=(-4.2, 2.5 * length - 1.2), ylim=(7.3, -1.7))
     axes.axis("off")
     for row, title in enumerate(ROWS):
         axes.text(-1.4, 3 * row, title, ha="right", va="center")
@@ -184,15 +185,11 @@ class Ripple(Explorer):
         drawn = picture(_draw(**ponds), f"What is left: {', '.join(ponds['labels'][2])}")
         return f"<p>{hint}</p>{drawn}<p>{escape(self.caption)}</p>"
 
-    def _show_live(self) -> None:
-        super()._show_live()
+    def _rows(self) -> list[Any]:
+        sliders = super()._rows()
         boxes = {
             "sentence": ipywidgets.Text(self.setting["sentence"], continuous_update=False),
             "other": ipywidgets.Dropdown(options=self.words, value=self.setting["other"]),
         }
-        rows = []
-        for label, box in zip(ROWS, boxes.values()):
-            box.observe(self._redraw, "value")
-            rows.append(ipywidgets.HBox([ipywidgets.Label(label, layout={"width": "8em"}), box]))
         self.inputs |= boxes
-        self.controls.children = [*rows, *self.controls.children]
+        return [*map(labelled_row, ROWS, boxes.values()), *sliders]

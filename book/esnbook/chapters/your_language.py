@@ -1,22 +1,33 @@
-"""Chapter 14: other word orders, and two ways to tune. Its editor is in ``workbench``."""
+"""Chapter 14: other word orders, two ways to tune, and the reader's own language."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
+from html import escape
+from textwrap import dedent
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from IPython.display import HTML
 from matplotlib.figure import Figure
 
 from esnbook.display.charts import Chart, by_model
 from esnbook.display.looks import LABELS
+from esnbook.display.notebook import building_site, picture, table_html
 from esnbook.studies import classes, stored
 from esnbook.studies.stored import read_language
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import STORED, TUNINGS, tuned
-from esnlab import Grammar, Result, Task
+from esnlab import Grammar, InputError, Result, Task, compare, plot_scores, split
 from esnlab.presentation import look
 
 CHOSEN = ["verb-final", "verb-first", "free-order", "questions", "three-genders"]
+# JupyterLab marks a cell that was edited after it ran.
+ONLY_UNTIL_EDITED = """<style>
+.jp-mod-dirty .esn-verdict > * { display: none }
+.jp-mod-dirty .esn-verdict::before { content: "You have edited this cell. Run it for a verdict." }
+</style>"""
 folders = {name.rpartition("/")[2]: name for name in classes.LANGUAGES}
 scores = classes.scores()
 plus = scores["esn+"].mean().unstack("choice").loc[[folders[name] for name in CHOSEN]]
@@ -41,6 +52,45 @@ def some_languages() -> Explorer:
 
     caption = f"{STORED} Without tuning, ESN+ has the settings of the 2008 paper."
     return Explorer(chart, {"language": CHOSEN, "tuning": list(TUNINGS)}, caption)
+
+
+def verdict(result: Result) -> str:
+    """One sentence on which models beat the best Markov model."""
+    summary = result.summary().set_index("model")
+    outcomes = {"yes": "ahead of", "no": "not ahead of", "unclear": "too close to call against"}
+    outcomes[""] = "without an interval, and so not judged against"
+    clauses = []
+    for beats, outcome in outcomes.items():
+        scores = summary["score"][summary["beats"] == beats]
+        names = [f"{look(model)['label']} ({score:.2f})" for model, score in scores.items()]
+        if len(names) > 1:
+            clauses.append(f"{', '.join(names[:-1])} and {names[-1]} are {outcome} it")
+        elif names:
+            clauses.append(f"{names[0]} is {outcome} it")
+    return f"The best Markov model scores {summary['score']['markov']:.2f}: {'; '.join(clauses)}."
+
+
+def try_language(rules: str, withhold: Sequence[str], seed: int, **options: Any) -> HTML:
+    """The verdict on a language, with the texts that it is for. ``options`` go to ``compare``."""
+    result = compare(language=split(Grammar(rules), withhold, seed=seed), seed=seed, **options)
+    html = f"<p><strong>{escape(verdict(result))}</strong></p>"
+    if not building_site():  # There the texts above can't have changed since.
+        tested = f"{dedent(rules).strip()}\n\nWithheld: {withhold}"
+        html += f"<p>That is for this language:</p><pre>{escape(tested)}</pre>"
+    summary = result.summary()[["model", "score", "lead", "low", "high"]].replace({"model": LABELS})
+    html += table_html(summary, "Mean cosine, and the lead with its 95% interval (low to high).")
+    caption = "Lines are means, and dots repetitions. Shaded words need no generalization."
+    drawing = picture(plot_scores(result), "Each model's cosine after each test word.")
+    html += f'<figure class="esn-figure">{drawing}<figcaption>{caption}</figcaption></figure>'
+    return HTML(f'{ONLY_UNTIL_EDITED}<div class="esn-verdict">{html}</div>')
+
+
+def needs_both_networks(models: Sequence[str]) -> None:
+    if not {"esn", "esn+"} <= set(models):
+        raise InputError(
+            'The next steps compare "esn" with "esn+", so keep both in models. The cell under '
+            '"Write your own" takes any models.'
+        )
 
 
 def by_choice(default: Result, blind: Result, on_test: Result) -> pd.DataFrame:

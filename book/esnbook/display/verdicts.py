@@ -32,8 +32,9 @@ def anchor(claim: str) -> str:
 
 def _statement(claim: Any) -> str:
     how = escape(f"{claim.where}. Measured: {claim.measure}. Rule: {claim.rule}.")
+    name = escape(anchor(claim.claim))  # JupyterLab looks for it under an attribute of its own.
     return (
-        f'<span id="{escape(anchor(claim.claim))}">{escape(claim.statement)}</span> '
+        f'<span id="{name}" data-jupyter-id="{name}">{escape(claim.statement)}</span> '
         f"<details><summary>The rule</summary> <small>{how}</small></details>"
     )
 

@@ -13,34 +13,9 @@ from IPython.display import HTML, display
 
 from esnbook.display.charts import Chart, draw_chart
 from esnbook.display.notebook import building_site, picture, table_html
-from esnbook.widgets.scripts import FOLDER, scripted, sheet
+from esnbook.widgets.live import Live, labelled_row
+from esnbook.widgets.scripts import scripted
 from esnlab import InputError
-
-RUN_ALL = "To get the controls, choose Run All."
-
-
-def _view(widget: Any) -> dict[str, Any]:
-    """A widget's view, with something to show where no kernel is running."""
-    # Colab has ipywidgets 7, whose widgets don't give their view themselves.
-    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-    return {"application/vnd.jupyter.widget-view+json": view, "text/plain": RUN_ALL}
-
-
-def show_live(controls: Any, html: str) -> Callable[[str], None]:
-    """Show a widget, and some HTML under it. Returns a function that replaces the HTML.
-
-    A widget dies with its kernel. The HTML is an ordinary output, which a saved notebook keeps,
-    and it hides what is left of the widget. It dims while the widget has the class ``esn-busy``.
-    """
-
-    def wrapped(html: str) -> HTML:
-        hint = '<p class="esn-rerun">If there are no controls above, choose Run All.</p>'
-        return HTML(f'<div class="esn-live">{sheet(FOLDER / "live.css")}{hint}{html}</div>')
-
-    controls.add_class("esn-live-controls")
-    display(_view(controls), raw=True)
-    handle = display(wrapped(html), display_id=True)
-    return lambda html: handle.update(wrapped(html))
 
 
 @dataclass
@@ -80,12 +55,15 @@ class Range:
 
 def _control(label: str, values: Range | Sequence[Any], start: Any) -> tuple[Any, Any]:
     """A row of widgets for one setting, and the widget in it that holds the value."""
-    name = ipywidgets.Label(label, layout={"width": "8em", "flex": "none"})
     if not isinstance(values, Range):
-        buttons = ipywidgets.ToggleButtons(
-            options=values, value=start, style={"button_width": "auto"}
-        )
-        return ipywidgets.HBox([name, buttons]), buttons
+        if isinstance(start, str):
+            style = {"button_width": "auto"}
+            choice = ipywidgets.ToggleButtons(options=values, value=start, style=style)
+        else:
+            choice = ipywidgets.SelectionSlider(
+                options=values, value=start, continuous_update=False
+            )
+        return labelled_row(label, choice), choice
 
     # A slider would round what is typed to its nearest step, so a box holds the value.
     kind = ipywidgets.BoundedIntText if values.whole else ipywidgets.BoundedFloatText
@@ -105,7 +83,7 @@ def _control(label: str, values: Range | Sequence[Any], start: Any) -> tuple[Any
 
     slider.observe(follow_slider, "value")
     box.observe(follow_box, "value")
-    return ipywidgets.HBox([name, slider, box]), box
+    return labelled_row(label, slider, box), box
 
 
 def mean_scores(chart: Chart) -> dict[str, list[float | None]]:
@@ -174,9 +152,7 @@ class Explorer:
 
     def _figure(self, setting: Mapping[str, Any]) -> str:
         chart = self.chart(**setting)
-        values = ", ".join(f"{_label(name)} {value}" for name, value in setting.items())
         html = picture(draw_chart(chart), self.caption)
-        html += f'<p class="esn-setting">Drawn for {escape(values)}.</p>'
         if note := chart.get("note"):
             html += f'<p style="white-space: pre-line">{escape(note)}</p>'
         if not self._has_means(chart):
@@ -185,36 +161,48 @@ class Explorer:
         means = pd.DataFrame(mean_scores(chart), index=labels, dtype=float).T
         return html + table_html(means.rename_axis(f"mean {chart['y']}"), self.caption, digits=3)
 
-    def _show_live(self) -> None:
+    def _labelled_figure(self, setting: Mapping[str, Any]) -> str:
+        return self._figure(setting) + described(setting)
+
+    def _rows(self) -> list[Any]:
+        """The rows of controls. ``inputs`` gets the widget that holds each setting."""
         rows, self.inputs = [], {}
         for name, values in self.choices.items():
-            row, self.inputs[name] = _control(_label(name), values, self.setting[name])
-            self.inputs[name].observe(self._redraw, "value")
-            rows.append(row)
-        self.status = ipywidgets.Label()
-        self.controls = ipywidgets.VBox([*rows, self.status])
-        self._replace_figure = show_live(self.controls, self._figure(self.setting))
+            widgets, self.inputs[name] = _control(_label(name), values, self.setting[name])
+            rows.append(widgets)
+        return rows
+
+    def _show_live(self) -> None:
+        self.live = Live(self._rows(), self._labelled_figure(self.setting))
+        for widget in self.inputs.values():
+            widget.observe(self._redraw, "value")
 
     def _redraw(self, change: object) -> None:
         wanted = {name: widget.value for name, widget in self.inputs.items()}
         if wanted == self.setting:
             return
+        live = self.live
         try:
-            self.controls.add_class("esn-busy")
-            self.status.value = "Working…"
-            self._replace_figure(self._figure(wanted))
-            self.setting, self.status.value = wanted, ""
+            live.box.add_class("esn-busy")
+            live.status.value = "Working…"
+            live.show(self._labelled_figure(wanted))
+            self.setting, live.status.value = wanted, ""
         except KeyboardInterrupt:
-            self.status.value = "Interrupted."
+            live.status.value = "Interrupted, so the controls went back."
         except Exception as error:
-            self.status.value = f"That failed: {error}"
+            live.status.value = f"That failed: {error}"
             if not isinstance(error, InputError):
                 raise
         finally:
-            self.controls.remove_class("esn-busy")
+            live.box.remove_class("esn-busy")
             # If there is no new figure, the controls go back to the one that is shown.
             for name, widget in self.inputs.items():
                 widget.value = self.setting[name]
+
+
+def described(setting: Mapping[str, Any]) -> str:
+    values = "; ".join(f"{_label(name)} = {value}" for name, value in setting.items())
+    return f'<p class="esn-setting">Settings: {escape(values)}.</p>'
 
 
 def _label(name: str) -> str:

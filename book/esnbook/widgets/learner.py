@@ -1,5 +1,6 @@
 """The network of 2006 learns while the reader watches: in the library, or in the browser."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -13,8 +14,9 @@ from matplotlib.figure import Figure
 from esnbook.display.charts import Chart, against_stored
 from esnbook.display.notebook import picture
 from esnbook.studies.papers import result_2006
-from esnbook.widgets.explorer import Explorer, Range
+from esnbook.widgets.explorer import Explorer, Range, described
 from esnbook.widgets.grammars import rules_by_head
+from esnbook.widgets.live import labelled_row
 from esnbook.widgets.scripts import FOLDER, bundle, scripted
 from esnlab import ESNMLP, Corpus, Predictor, Result, evaluate, frank2006, gain, generator
 from esnlab.papers.frank2006.experiment import CAP, CRITERION, points
@@ -127,7 +129,7 @@ def _draw_curves(run: Run, previous: Run | None) -> Figure:
         if shown:
             sentences, performance = np.transpose(shown.curve)
             line = sentences / 1000, stretched(performance)
-            axes.plot(*line, alpha=alpha, markevery=[-1], **look("esn-mlp") | {"label": label})
+            axes.plot(*line, alpha=alpha, markevery=[-1], **look("esn-mlp"))[0].set_label(label)
     axes.axhline(stretched(CRITERION), color="0.3", ls="--", lw=1, label="the paper stops here")
     figure.legend(loc="outside upper center", ncols=3)
     axes.set_yticks(stretched(LEVELS), list(map(str, LEVELS)))
@@ -138,7 +140,8 @@ def _draw_curves(run: Run, previous: Run | None) -> Figure:
 class Learner(Explorer):
     """The network of 2006, which learns until its performance passes the paper's criterion.
 
-    On the site the browser draws its own weights and sentences.
+    With a kernel it first reads that many ``sentences``. On the site it starts from nothing, and
+    the browser draws its own weights and sentences.
     """
 
     def __init__(
@@ -147,6 +150,7 @@ class Learner(Explorer):
         units: int = 1000,
         spectral_radius: float = 0.7,
         hidden: int = 10,
+        sentences: int = 0,
     ) -> None:
         ESNMLP(units, spectral_radius, hidden=hidden)  # Refuses echoes that would never fade.
         choices: dict[str, Any] = {
@@ -156,9 +160,10 @@ class Learner(Explorer):
         }
         start = dict(zip(choices, [units, spectral_radius, hidden]))
         super().__init__(Run.chart, choices, CAPTION, start)
-        self.seed, self.restarts = seed, 0
+        self.seed, self.sentences, self.restarts = seed, sentences, 0
         self.run: Run | None = None
         self.previous: Run | None = None
+        self.next_round: asyncio.TimerHandle | None = None  # Only while it plays.
 
     def for_site(self) -> str:
         units, radius, hidden = self.site_controls()
@@ -173,14 +178,19 @@ class Learner(Explorer):
         }
         return scripted("learner", data, self.caption)
 
-    def _figure(self, setting: Mapping[str, Any]) -> str:
-        """Begin a new run. The curve of the last one stays, as a faint line."""
+    def _begin(self, setting: Mapping[str, Any], sentences: int) -> Run:
+        """A new run. The curve of the last one stays, as a faint line."""
         units, radius, hidden = setting.values()
         run = Run(self.seed, self.restarts, units=units, spectral_radius=radius, hidden=hidden)
+        while run.curve[-1][0] < sentences and not run.finished:
+            run.advance()
         if self.run and len(self.run.curve) > 1:
             self.previous = self.run
         self.run = run
-        return self._progress(run)
+        return run
+
+    def _figure(self, setting: Mapping[str, Any]) -> str:
+        return self._progress(self._begin(setting, self.sentences))
 
     def _progress(self, run: Run) -> str:
         sentences, performance = run.curve[-1]
@@ -189,29 +199,35 @@ class Learner(Explorer):
             text += f" It has {'passed' if performance > CRITERION else 'missed'} the criterion."
         scores = against_stored(scored_as_in_2006(run.network), result_2006())
         return (
-            f'<p class="esn-setting">{text}</p>'
+            f"<p><strong>{text}</strong></p>"
             f"{picture(_draw_curves(run, self.previous), 'The learning curve.')}<br>"
             f"{picture(scores, 'The scores by word.')}"
             f"<p>{escape(self.caption)}</p>"
         )
 
-    def _show_live(self) -> None:
-        super()._show_live()
-        # The page sends the ticks, so the kernel needs no thread, and is free between them.
-        self.player = ipywidgets.Play(max=10**9, interval=400, show_repeat=False)
-        self.player.observe(self._tick, "value")
-        hint = ipywidgets.Label("Play or pause. Stop draws new weights and sentences.")
-        self.controls.children = [*self.controls.children, ipywidgets.HBox([self.player, hint])]
+    def _rows(self) -> list[Any]:
+        self.play, restart = (ipywidgets.Button(description=name) for name in ("Play", "Restart"))
+        self.play.on_click(lambda _: self._set_playing(not self.next_round))
+        restart.on_click(self._restart)
+        return [*super()._rows(), labelled_row("", self.play, restart)]
 
-    def _tick(self, change: Any) -> None:
-        if self.run is None or change["new"] == 0:
-            self.restarts += 1
-            self._replace_figure(self._figure(self.setting))
-            return
+    def _set_playing(self, playing: bool) -> None:
+        # The kernel's own clock needs no thread, and leaves it free for the controls in between.
+        if self.next_round:
+            self.next_round.cancel()
+        self.next_round = asyncio.get_event_loop().call_later(0.1, self._tick) if playing else None
+        self.play.description = "Pause" if playing else "Play"
+
+    def _restart(self, button: object) -> None:
+        self.restarts += 1
+        self._begin(self.setting, 0)
+        self._set_playing(True)
+
+    def _tick(self) -> None:
+        assert self.run
         # Drawing takes longer than a round, and late rounds change little.
         for _ in range(1 + len(self.run.curve) // 5):
             if not self.run.finished:
                 self.run.advance()
-        if self.run.finished:
-            self.player.playing = self.player._playing = False  # In ipywidgets 8 and in 7.
-        self._replace_figure(self._progress(self.run))
+        self.live.show(self._progress(self.run) + described(self.setting))
+        self._set_playing(not self.run.finished)
