@@ -476,3 +476,16 @@ def test_a_false_sentence_fails_the_build_and_no_address_means_no_buttons(tmp_pa
     assert done.returncode != 0
     assert "do not bear out this text: Pigs fly." in done.stdout + done.stderr
     assert not re.search("mybinder|colab.research|github.com/executablebooks", page)
+
+
+def test_the_teachers_routes_have_the_words_and_exercises_that_they_state():
+    text = (ROOT / "docs/teaching.md").read_text("utf-8")
+    routes = re.findall(r"\| ([\d, ]+) \| ([\d,]+) \| (\d+) min \| \d+ s \| (\d+) \|", text)
+    assert len(routes) == 3
+    for numbers, words, minutes, exercise_count in routes:
+        paths = [next(ROOT.glob(f"book/{int(n):02}-*")) for n in numbers.split(",")]
+        counted = sum(map(chapters.words_of, paths))
+        assert [int(words.replace(",", "")), 150 * int(minutes)] == pytest.approx(
+            [counted] * 2, rel=0.05
+        )
+        assert sum(len(chapters.tagged(read(p), "answer")) for p in paths) == int(exercise_count)

@@ -57,7 +57,7 @@ def test_a_picture_widens_an_axis_that_would_cut_a_mark_off_and_writes_its_value
     figure = draw_chart(by_model({"A": pd.DataFrame({"esn": [0.5, 0.81]})}, "score", (0.7, 0.75)))
     picture(figure, "A mark beyond the axis.")
     (axes,) = figure.axes
-    assert axes.get_xlim() == (0.5, 0.81) and axes.yaxis_inverted()
+    assert axes.get_xlim()[0] < 0.5 < 0.81 < axes.get_xlim()[1] and axes.yaxis_inverted()
     assert [text.get_text() for text in axes.texts] == ["0.66"]
 
 

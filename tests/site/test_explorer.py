@@ -64,11 +64,11 @@ def test_the_link_is_copied_and_an_impossible_value_is_named(site, visit):
         f"{address}?units=30&reservoir=-5", permissions=["clipboard-read", "clipboard-write"]
     )
     expect(page.locator(".esn-chart[aria-busy=false]")).to_be_visible()
-    expect(page.locator(".esn-share")).to_contain_text("“reservoir” is not possible here")
+    expect(page.get_by_role("alert")).to_contain_text("“reservoir” is not possible here")
     page.get_by_role("link", name="Copy a link").click()
     expect(page.locator(".esn-share")).to_contain_text("Copied")
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == f"{address}?reservoir=1&units=30#figure-1"
+    assert copied == f"{address}?units=30#figure-1"
 
 
 def test_sliders_and_legend_stay_in_view_on_a_phone(site, visit):

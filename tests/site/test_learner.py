@@ -142,11 +142,14 @@ def test_a_paused_run_outlives_a_slip_and_a_change_leaves_it_paused(address, vis
     page.mouse.move(box["x"], thumb[1])
     page.mouse.move(*thumb)
     page.mouse.up()
+    page.keyboard.press("PageDown")
     assert status.inner_text() == before
     track.click()
     expect(status).to_have_text(re.compile("^0 sentences"))
     expect(page.locator(".esn-play")).to_have_text("Play")
     expect(page.locator(".esn-key")).to_have_text("Faint: as it was with spectral radius = 0.7.")
+    page.get_by_role("slider", name="spectral radius").fill("14")
+    expect(status).to_have_text(before)
 
 
 @pytest.mark.parametrize(

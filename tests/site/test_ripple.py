@@ -64,6 +64,9 @@ def test_the_two_sentences_stay_different_and_survive_a_reload(address, visit):
     page.get_by_role("textbox").fill("boys see")
     page.get_by_role("textbox").press("Enter")
     assert labels(page)[:2] == [["boys", "see"], ["girls", "see"]]
+    page.get_by_role("button", name="Undo").click()
+    assert labels(page)[1][0] == "boys"
+    page.get_by_role("textbox").fill("boys see ")
     page.get_by_role("combobox").select_option("mice")
     before = labels(page)
     page.wait_for_url("**mice*#*")

@@ -24,6 +24,7 @@ def search(site, visit, query):
         ("Cernansky", "bibliography", "Čerňanský"),
         ("Kneser-Ney", "glossary", "Kneser"),
         ("even a blind guess", "07-strong-systematicity", "even a blind guess"),
+        ("random_connections", "03-reservoir", "random_connections"),
         ("attractors", "glossary", "Attractor"),
     ],
 )

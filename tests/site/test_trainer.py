@@ -117,7 +117,7 @@ def test_the_page_trains_what_its_sliders_say(address, visit, in_worker, task):
 
     values = [float(s.get_attribute("aria-valuetext")) for s in figure.locator("input").all()]
     assert values[0] == 40 and 0.4 < values[1] < 0.8 and values[2] == 1.5
-    setting = dict(zip(["units", "reservoirScale", "inputScale"], values), seed=SEED + 2)
+    setting = dict(zip(["units", "reservoirScale", "inputScale"], values), seed=SEED + 1)
     means = figure.get_by_role("row", name="systematicity").locator("td").all_inner_texts()
     for label, mean in zip(["ESN", "ESN+"], means):
         expected = in_worker(
@@ -158,6 +158,16 @@ def test_with_a_kernel_the_spread_is_that_of_five_repetitions():
     assert f"ESN+ {means.min():.3f} to {means.max():.3f}" in chart["note"]
     lines = [panel["lines"][1] for panel in chart["panels"][4:]]
     np.testing.assert_allclose(np.ravel(lines), runs.iloc[0], rtol=0, atol=6e-4)
+
+
+def test_a_change_of_scale_keeps_the_stored_reservoir(address, visit):
+    page = visit(address)
+    page.get_by_role("slider", name="input scale").press("ArrowRight")
+    result = trainer.at_setting(input_scale=3)
+    for model in ("esn", "esn+"):
+        expected = np.concatenate([result.by_point(model, test).iloc[0] for test in TESTS])
+        shown = trained(page.locator(".esn-trainer"), model.upper())
+        np.testing.assert_allclose(shown.ravel(), expected, rtol=0, atol=6e-4)
 
 
 def test_the_first_picture_is_the_librarys_and_needs_no_training(address, visit):

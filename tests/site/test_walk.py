@@ -86,6 +86,9 @@ class Walk:
         """Scroll, with a finger that lands on a control."""
         before = self.state(), self.ask("link")
         self.browser.gesture(self.points(index, 0.9, 0.88, down=-70))
+        if self.ask("controls")[index]["kind"] == "slider":  # A short slip, and a slanted one.
+            self.browser.gesture(self.points(index, 0.9, 0.9, down=-9))
+            self.browser.gesture(self.points(index, 0.9, 0.7, down=-35))
         assert (self.state(), self.ask("link")) == before, "a scroll changed the figure"
 
     def try_control(self, index):
@@ -261,7 +264,7 @@ SABOTAGE = [
     ("02", "const hollow = ", "const hollow = false && ", "two greys"),
     ("11", "18 + 6.6 *", "1 *", "out of its box"),
     ("11", "const LANE = 11.5", "const LANE = -2", "overlap"),
-    ("06", "  show(stored);", "  figure.draw({ ...chart, panels: [] });", "not drawn"),
+    ("06", "show(stored);", "figure.draw({ ...chart, panels: [] });", "not drawn"),
 ]
 
 

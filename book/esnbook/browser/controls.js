@@ -2,7 +2,7 @@
 import { oneOf } from "./figure.js";
 import { add, addButton } from "./page.js";
 
-const SLACK = 10; // Pixels that a finger must travel before we know whether it slides or scrolls.
+const [TAP, SLIDE] = [5, 10]; // A tap travels fewer pixels than the one, and a slide more.
 const THUMB = 16; // Pixels.
 
 /**
@@ -27,12 +27,19 @@ function followPointer(track, input) {
     if (!press?.down) return;
     const [across, along] = [event.clientX - press.x, event.clientY - press.y].map(Math.abs);
     if (event.pointerType === "mouse") press.way = "slides";
-    else if (Math.hypot(across, along) > SLACK) press.way ??= across > along ? "slides" : "scrolls";
+    else if (along > Math.max(TAP, across / 2)) press.way ??= "scrolls";
+    else if (across > SLIDE) press.way ??= "slides";
     if (press.way === "slides") moveTo(event);
   });
   track.addEventListener("lostpointercapture", () => {
     press.down = false;
     if (press.way === "slides") rest();
+  });
+  input.addEventListener("keydown", (event) => {
+    const pages = { PageUp: -1, PageDown: 1 }[event.key];
+    if (!pages) return;
+    event.preventDefault();
+    scrollBy(0, 0.8 * pages * innerHeight);
   });
   // A touch that only stops a scrolling page makes no click.
   track.addEventListener("click", (event) => {

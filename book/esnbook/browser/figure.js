@@ -32,15 +32,15 @@ class Settings {
     this.starts[name] = start;
     this.values[name] = value ?? start;
     if (value !== undefined) return;
-    this.notice.textContent = `The link’s “${name}” is not possible here, so it was reset.`;
+    const refusal = `The link’s “${name}” is not possible here, so it was reset.`;
+    this.root.prepend(add(this.root, "p", { class: "esn-hint", role: "alert" }, refusal));
     this.set({});
   }
 
   set(changes) {
     Object.assign(this.values, changes);
     if (!this.onSite) return;
-    // The link gets its address when the figure is ready. From then on, changes are the reader's.
-    if (this.link.href) [this.link.href, this.notice.textContent] = [this.address(), ""];
+    [this.link.href, this.notice.textContent] = [this.address(), ""];
     this.timer ??= setTimeout(
       () => this.write(),
       this.written + BETWEEN_WRITES - performance.now(),

@@ -19,7 +19,10 @@ bringToLife("learner", (root, data, settings) => {
   // A page on disk may start a worker from a blob, though not from a file.
   const address = URL.createObjectURL(new Blob([data.workerSource], { type: "text/javascript" }));
   // A slider that is let go where it was taken up has changed nothing.
-  const onRest = () => JSON.stringify(wanted()) === JSON.stringify(setting) || begin(0, !paused);
+  function onRest() {
+    const key = JSON.stringify(wanted());
+    if (key !== JSON.stringify(setting)) begin(reached.get(key) ?? 0, !paused);
+  }
   const figure = new Chart(root, settings, controls, { onRest });
   settings.hold("network", 0, upTo(1e6));
   // Training is repeatable, so a link or a reload leads back to the very same network.
@@ -38,6 +41,7 @@ bringToLife("learner", (root, data, settings) => {
   let [playing, paused, waiting] = [false, false, false];
   let setting; // Of the network that is shown.
   let goal; // The thousands of sentences that it is to have read, before it waits for Play.
+  const reached = new Map(); // The same for each earlier setting, so that sliding back undoes a slip.
   let worker;
 
   function wanted() {
@@ -69,6 +73,7 @@ bringToLife("learner", (root, data, settings) => {
     [waiting, playing] = [false, playing && !play.disabled];
     curve.push(report);
     if (play.disabled || sentences > 1000 * goal) goal = sentences / 1000;
+    reached.set(JSON.stringify(setting), goal);
     if (goal !== settings.values["thousands read"]) settings.set({ "thousands read": goal });
     goOn();
 

@@ -95,11 +95,11 @@ export function drawLines(parent, chart, panel, previous) {
     });
     const style = `stroke: ${colourOf(look)}`;
     if (previous) {
-      const dots = previous.lines[n].map((value, i) =>
-        value === null ? "" : `M${x(i)} ${y(value)}h.1`,
-      );
-      const d = through(previous.lines[n], x, y) + dots.join("");
+      const d = through(previous.lines[n], x, y);
       add(svg, "path", { d, style, class: "esn-line esn-previous" });
+      previous.lines[n].forEach((value, i) => {
+        if (value !== null) addMarker(svg, look, x(i), y(value)).classList.add("esn-previous");
+      });
     }
     add(svg, "path", { d: through(lines[n], x, y), style, class: "esn-line" });
     lines[n].forEach((value, i) => {

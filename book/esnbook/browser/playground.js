@@ -18,10 +18,10 @@ function furthestShort(words, groups, truth, forecast) {
 }
 
 /** A column for each model. A model without a forecast keeps its place, so that nothing moves. */
-function drawTable(table, { words, groups }, models, forecasts) {
+function drawTable(table, { words, groups }, last, models, forecasts) {
   table.replaceChildren();
   const head = add(add(table, "thead"), "tr");
-  add(head, "th", { scope: "col" }, "Next word");
+  add(head, "th", { scope: "col" }, last ? `After ${last}` : "First word");
   models.forEach(({ label }, m) => {
     add(head, "th", { scope: "col", "data-probabilities": JSON.stringify(forecasts[m]) }, label);
   });
@@ -56,8 +56,8 @@ bringToLife("playground", (root, data, settings) => {
     ...data.networks.map((packed) => ({ ...packed.look, predict: trainedNetwork(packed) })),
   ];
   const [top, table] = [add(root, "div"), add(root, "table")];
-  addSentenceBox(top, settings, data, data.examples, ({ ids, truth }) => {
+  addSentenceBox(top, settings, data, data.examples, ({ sentence, ids, truth }) => {
     const forecasts = learners.map(({ predict }) => (ids.length ? predict(ids, truth) : null));
-    drawTable(table, data, [data.truth, ...learners], [truth, ...forecasts]);
+    drawTable(table, data, sentence.at(-1), [data.truth, ...learners], [truth, ...forecasts]);
   });
 });

@@ -75,6 +75,9 @@ bringToLife("ripple", (root, data, settings) => {
 
   function redraw() {
     const first = sentence.slice(0, longest);
+    // The other first word gives way for as long as it is the sentence's own.
+    other.value = [settings.values.other, data.other, "girls"].find((word) => word !== first[0]);
+    for (const option of other.options) option.disabled = option.value === first[0];
     const second = first.map((word, t) => (t ? word : other.value));
     const idsOf = (some) => some.map((word) => words.indexOf(word));
     const [ours, theirs] = [first, second].map((some) => ripples(network, idsOf(some)));
@@ -101,21 +104,11 @@ bringToLife("ripple", (root, data, settings) => {
 
   for (const word of words) add(other, "option", {}, word);
   settings.hold("other", data.other, oneOf(words));
-  other.value = settings.values.other;
   other.addEventListener("change", () => {
     settings.set({ other: other.value });
     replay();
   });
   addSentenceBox(top, settings, grammar, [data.sentence], (reading) => {
-    // The second sentence gives way to a new first word, so that the two still differ.
-    if (
-      ponds.children.length &&
-      reading.sentence[0] === other.value &&
-      sentence[0] !== other.value
-    ) {
-      other.value = other.value === data.other ? data.sentence.split(" ")[0] : data.other;
-      settings.set({ other: other.value });
-    }
     sentence = reading.sentence;
     redraw();
   });

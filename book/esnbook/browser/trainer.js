@@ -65,7 +65,6 @@ bringToLife("trainer", (root, data, settings) => {
   const address = URL.createObjectURL(new Blob([data.workerSource], { type: "text/javascript" }));
   const [spare, ...trainers] = [0, 1, 2].map(() => new Trainer(address, task));
   const figure = new Chart(root, settings, controls, { onMove: retrain });
-  // Number 0 is the stored one, which the library trained at the sliders' start.
   settings.hold("reservoir", 0, upTo(1e6));
   const row = add(figure.controls, "p", { class: "esn-buttons esn-actions" });
   addButton(row, "New reservoir", () => {
@@ -73,7 +72,7 @@ bringToLife("trainer", (root, data, settings) => {
     figure.previous = figure.shown;
     retrain();
   });
-  const status = add(row, "span", { role: "status" }, "Stored. Move a slider to train.");
+  const status = add(row, "span", { role: "status" });
   figure.panels.before(figure.note); // On a phone it would be two screens from the sliders.
   let timer;
 
@@ -81,7 +80,17 @@ bringToLife("trainer", (root, data, settings) => {
     const names = ["units", "reservoir scale", "input scale"];
     const [units, reservoirScale, inputScale] = named(settings, controls, ...names);
     const number = settings.values.reservoir + further;
-    return { units, reservoirScale, inputScale, shuffled, seed: seed + number };
+    if (number || units !== settings.starts.units) {
+      return { units, reservoirScale, inputScale, shuffled, seed: seed + number };
+    }
+    // The stored reservoir stays while the scales move, so that a change is theirs alone.
+    const { recurrent, inputs } = data.weights[SHUFFLED.indexOf(shuffled)];
+    const scaled = (values, scale) => Float64Array.from(values, (value) => scale * value);
+    const rows = recurrent.map(([columns, values]) => ({
+      columns: Int32Array.from(columns),
+      values: scaled(values, reservoirScale),
+    }));
+    return { network: { recurrent: rows, inputs: inputs.map((row) => scaled(row, inputScale)) } };
   }
 
   function show(runs) {
@@ -117,12 +126,14 @@ bringToLife("trainer", (root, data, settings) => {
   }
 
   function retrain() {
-    if (!settings.values.reservoir) settings.set({ reservoir: 1 });
     clearTimeout(timer);
     for (const trainer of [spare, ...trainers]) trainer.abandon();
-    later(root.getAttribute("aria-busy") === "true" ? PAUSE : 0, trainBoth);
-    root.setAttribute("aria-busy", true);
-    status.textContent = "Training…";
+    const { starts, values } = settings;
+    const moved = Object.keys(starts).some((name) => values[name] !== starts[name]);
+    if (moved) later(root.getAttribute("aria-busy") === "true" ? PAUSE : 0, trainBoth);
+    if (!moved || !figure.shown) show(stored);
+    root.setAttribute("aria-busy", moved);
+    status.textContent = moved ? "Training…" : "Stored. Move a slider to train.";
   }
 
   // Leaving the page may stop its workers, and Back would find it waiting for them.
@@ -130,8 +141,5 @@ bringToLife("trainer", (root, data, settings) => {
     if (event.persisted && [spare, ...trainers].some(({ busy }) => busy)) retrain();
   });
 
-  show(stored);
-  if (Object.entries(settings.starts).some(([name, start]) => settings.values[name] !== start)) {
-    retrain();
-  }
+  retrain();
 });

@@ -73,5 +73,7 @@ export function trainAndScore(network, { stream, types }) {
 }
 
 self.onmessage = ({ data: { task, setting } }) => {
-  self.postMessage(trainAndScore(randomNetwork(task.wordVectors, setting), task));
+  self.postMessage(
+    trainAndScore(setting.network ?? randomNetwork(task.wordVectors, setting), task),
+  );
 };

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-PASSAGES = "h1, h2, h3, h4, p, dt, dd, li, tr, figcaption, pre"
-UNSEEN = "details, script, style, .headerlink, .esn-waiting, .toctree-wrapper"
+PASSAGES = "h1, h2, h3, h4, p, dt, dd, li, tr, figcaption, div.highlight"
+UNSEEN = "details, script, style, .headerlink, .esn-waiting, .toctree-wrapper, .esn-claims thead"
 
 
 def passages_of(page: Path) -> list[tuple[str, str]]:

@@ -17,8 +17,8 @@ def grower() -> HTML:
         "start": "0.0.0.1.1.-",  # The numbers of the rules that make "girls see".
     }
     caption = (
-        "Pick a rule for the blue category, or tap another one to grow it anew. Can you make a "
-        "sentence that no learner will hear in training?"
+        "While a category is blue, pick a rule for it. Tap any other to grow it anew. Can you make "
+        "a sentence that no learner will hear in training?"
     )
     return toy("grower", data, caption)
 

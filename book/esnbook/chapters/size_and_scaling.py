@@ -116,6 +116,14 @@ def browser_task(seed: int) -> dict[str, Any]:
     }
 
 
+def _unscaled(representation: str, units: int, seed: int) -> dict[str, Any]:
+    """The first repetition's weights at scales of 1, as ``trainer.js`` takes them."""
+    network = ESN(units, 1, 1, representation)
+    weights = network.fit(training_sentences(seed), repetition_seeds(seed, 1)[0]).weights
+    rows = [[np.flatnonzero(row).tolist(), row[row != 0].tolist()] for row in weights["recurrent"]]
+    return {"recurrent": rows, "inputs": weights["inputs"].tolist()}
+
+
 class Figure1(Explorer):
     """ESN and ESN+ beside the best Markov model, retrained whenever a slider moves.
 
@@ -150,6 +158,9 @@ class Figure1(Explorer):
             "chart": chart | {"means": mean_scores(chart)},
             # By network, reservoir, panel and word.
             "stored": np.stack([panel["runs"][:2] for panel in panels], axis=2).round(4).tolist(),
+            "weights": [
+                _unscaled(kind, self.setting["units"], seed) for kind in REPRESENTATIONS.values()
+            ],
             "task": browser_task(seed),
             "seed": repetition_seeds(seed, 1)[0],
             "workerSource": bundle(FOLDER / "trainer_worker.js"),

@@ -178,5 +178,5 @@ def _draw_rows(axes: Any, chart: Chart, panel: Chart) -> None:
     axes.set(xlim=(low - room, high + room), ylim=(len(ticks) - 0.5, -0.5))
     axes.set(yticks=range(len(ticks)), yticklabels=ticks, xlabel=panel.get("y", chart["y"]))
     axes.set_title(panel["title"], pad=14 if any(panel["guides"]) else 6)
-    axes.grid(axis="y", color="0.9")
-    axes.set_axisbelow(True)
+    for n in range(0, len(ticks), 2):
+        axes.axhspan(n - 0.5, n + 0.5, color="0.95", linewidth=0, zorder=0)

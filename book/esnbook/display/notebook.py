@@ -68,13 +68,13 @@ def agree(ours: ArrayLike, theirs: ArrayLike, tolerance: float = 1e-6) -> None:
 
 def _show_every_mark(axes: Axes) -> None:
     """Widen limits that would cut a mark off."""
-    for (low, high), get, widen in zip(
-        axes.dataLim.get_points().T,
-        [axes.get_xbound, axes.get_ybound],
-        [axes.set_xbound, axes.set_ybound],
-    ):
-        if axes.axison and (low < get()[0] or high > get()[1]):
-            widen(min(low, get()[0]), max(high, get()[1]))
+    if not axes.axison:
+        return
+    for name, (least, most) in zip("xy", axes.dataLim.get_points().T):
+        low, high = getattr(axes, f"get_{name}bound")()
+        room = 0.04 * (high - low) if getattr(axes, f"get_{name}scale")() == "linear" else 0
+        limits = least - room if least < low else low, most + room if most > high else high
+        getattr(axes, f"set_{name}bound")(*limits)
 
 
 def _rendered(figure: Figure) -> Image.Image:
