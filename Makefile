@@ -17,7 +17,7 @@ book: .venv/book-ready
 lab: .venv/book-ready
 	$(BIN)/python -m pip install --quiet --constraint .ci/requirements.txt jupyterlab
 	$(BIN)/jupyter trust book/*.ipynb
-	JUPYTER_CONFIG_PATH=.jupyter $(BIN)/jupyter lab book/index.ipynb $(OPTIONS)
+	JUPYTER_CONFIG_PATH=.jupyter $(BIN)/jupyter lab --notebook-dir . book/index.ipynb $(OPTIONS)
 
 test: lint book
 	bash .ci/get-browser $(BIN)

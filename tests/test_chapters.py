@@ -195,7 +195,7 @@ def test_without_an_address_the_first_cell_says_what_to_do(tmp_path):
     python, _ = python_without_esnlab(tmp_path / "environment")
     (tmp_path / "esnlab").mkdir()  # As a clone beside the notebook would be.
     done = run_install_cell(python, "", tmp_path)
-    assert (done.stdout + done.stderr).strip().startswith("Set `source` in this cell")
+    assert (done.stdout + done.stderr).strip().startswith("This chapter needs the book's code. Set")
 
 
 def at_an_end(settings, end):
@@ -258,7 +258,7 @@ def nearly(right):
         return (*right[:-1], nearly(right[-1]))
     if isinstance(right, dict | set):
         return right | ({"kn": {}} if isinstance(right, dict) else {"ESN"})
-    return right + ("s" if isinstance(right, str) else 1 if isinstance(right, int) else 0.011)
+    return right + ("x" if isinstance(right, str) else 1 if isinstance(right, int) else 0.011)
 
 
 def try_the_checks(notebook):
@@ -268,9 +268,10 @@ def try_the_checks(notebook):
             trial = f"""import esnlab
 from esnbook import exercises
 {inspect.getsource(nearly)}
-assert exercises.check({cell.source!r}, globals()) == exercises.RIGHT
+solution = {cell.source.replace(exercises.GUARD, "")!r}
+assert exercises.check(solution, globals()).startswith(exercises.RIGHT)
 {name} = nearly({name})
-assert exercises.check({cell.source!r}, globals()) == exercises.WRONG"""
+assert exercises.check(solution, globals()).startswith(exercises.WRONG)"""
             notebook.cells.insert(notebook.cells.index(cell) + 1, v4.new_code_cell(trial))
 
 
@@ -350,17 +351,28 @@ def solution(code):
 
 
 def test_a_closed_solution_checks_an_answer_without_giving_it_away(tmp_path):
-    write_chapter(tmp_path / "a.ipynb", solution("print('secret')\nanswer_1 = round(2 / 3, 2)"))
+    write_chapter(tmp_path / "a.ipynb", solution("print('secret')\nanswer_1 = round(two / 3, 2)"))
     install, closed = (cell.source for cell in code_cells(read(tmp_path / "a.ipynb")))
-    cells = [install, install]
+    cells = [closed, install, install, "two = 2"]
     for answer in ["...", "0.66", "'<b>'", "0.67", "2 / 3"]:
         cells += [f"answer_1 = {answer}", closed]
-    cells += ["print(answer_1)", closed.partition("\n")[2]]
+    cells += ["two = []", closed, "two = 2", closed.replace(exercises.GUARD, "")]
     script = f"for cell in {cells!r}: get_ipython().run_cell(cell)"
-    printed = run(sys.executable, "-m", "IPython", "-c", script, PYTHONPATH=str(ROOT / "book"))
-    unanswered, wrong, odd, *others = printed.splitlines()
-    assert (unanswered[:12], wrong, odd[:14]) == ("Set answer_1", exercises.WRONG, "✗ answer_1 is ")
-    assert others == [exercises.RIGHT, exercises.RIGHT, str(2 / 3), "secret"]
+    done = attempt(sys.executable, "-m", "IPython", "-c", script, PYTHONPATH=str(ROOT / "book"))
+    assert (
+        done.stderr.strip() == "UsageError: Line magic function `%check_after_run_all` not found."
+    )
+    starts = [
+        "Set answer_1 above",
+        f"{exercises.WRONG}: answer_1 = 0.66",
+        "✗ That is not the kind of value",
+        f"{exercises.RIGHT}: answer_1 = 0.67",
+        f"{exercises.RIGHT}: answer_1 = 0.666",
+        "The check can't run",
+        "secret",
+    ]
+    lines = done.stdout.splitlines()
+    assert [line[: len(start)] for line, start in zip(lines, starts, strict=True)] == starts
 
 
 @binder
@@ -446,7 +458,7 @@ def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clo
     done, page = build(tmp_path, [solution("print('answer', 6 * 7)")], "some/book", "out")
     assert done.returncode == 0, done.stderr
     assert re.search(r"(?s)<details[^>]*>.*Show the solution.*answer 42.*</details>", page)
-    assert "find_spec" not in page and "Check my answer" not in page
+    assert "find_spec" not in page and "check_after" not in page
     assert "https://mybinder.org/v2/gh/some/book/out?urlpath=lab/tree/book/a.ipynb" in page
     assert "https://colab.research.google.com/github/some/book/blob/out/book/a.ipynb" in page
     assert "_sources/book/a.ipynb" in page

@@ -10,6 +10,7 @@ from esnbook.chapters.reservoir import Ripple
 from esnbook.chapters.your_language import verdict
 from esnbook.display.charts import by_model, draw_chart
 from esnbook.display.notebook import picture
+from esnbook.widgets import live
 from esnbook.widgets.explorer import Explorer, Range, mean_scores
 
 
@@ -76,3 +77,12 @@ def test_a_language_and_its_text_reach_the_ripples():
         for setting in [{}, {"sentences": 50}, {"language": "elman1991"}]
     }
     assert len(drawn) == 3
+
+
+def test_controls_that_were_just_installed_ask_for_a_reload(monkeypatch):
+    shown = []
+    monkeypatch.setattr(live, "display", lambda output, **_: shown.append(output))
+    for new in (False, True):
+        monkeypatch.setattr("esnbook.reader.widgets_are_new", new)
+        live.Live([], "A figure")
+        assert ("reload this page" in shown[-1].data) == new

@@ -1,39 +1,50 @@
 """A closed solution checks the student's answer, without showing its own."""
 
 import re
+from textwrap import shorten
 from typing import Any
 
 from IPython.utils.capture import capture_output
 
 from esnlab import Grammar
 
-CLOSED = "# @title Check my answer. Delete this line to run the solution."
-TO_SEE = "For the solution, unfold this cell, delete its first line, and run it."
-RIGHT, WRONG = "✓ That is right.", "✗ That is not it yet."
+# Before Run All, IPython stops at the second line and names it, so the solution stays unseen.
+GUARD = "%check_after_run_all  # Delete this line to run the solution."
+CLOSED = f"# @title Shift+Enter checks your answer. A click unfolds the solution.\n{GUARD}"
+TO_SEE = "For the solution, unfold this cell, delete its line with the %, and run it."
+RIGHT, WRONG = "✓ That is right", "✗ That is not it yet"
 
 
 def closed_solutions_only_check(lines: list[str]) -> list[str]:
     """For IPython, which passes each cell through this before it runs it."""
-    if not lines or lines[0].strip() != CLOSED:
+    solution = [line for line in lines if line.strip() != GUARD]
+    if solution == lines:
         return lines
-    call = f"check({''.join(lines[1:])!r}, globals())"
+    call = f"check({''.join(solution)!r}, globals())"
     return [f"print(__import__('importlib').import_module({__name__!r}).{call})\n"]
 
 
 def check(solution: str, names: dict[str, Any]) -> str:
     """Run a solution in silence, and compare the ``answer_N`` that it sets with the student's."""
-    found = re.search(r"(?m)^\s*(answer_\d) = ", solution)
+    found = re.search(r"(?m)^(answer_\d) = ", solution)
     if not found:
         return f"This answer is in words, so compare it yourself. {TO_SEE}"
-    if names.get(found[1], ...) is ...:
-        return f"Set {found[1]} above, and run that cell and this one. {TO_SEE}"
-    own = dict(names)
-    with capture_output():
-        exec(solution, own)
+    name, own = found[1], dict(names)
+    if names.get(name, ...) is ...:
+        return f"Set {name} above, and run that cell and this one. {TO_SEE}"
     try:
-        return RIGHT if _same(names[found[1]], own[found[1]]) else WRONG
+        with capture_output():
+            exec(solution, own)
+    except Exception:  # Its traceback would show the solution.
+        return (
+            "The check can't run. If a cell of yours reuses one of the chapter's names, give it "
+            "another. Then choose Run All."
+        )
+    try:
+        judgement = RIGHT if _same(names[name], own[name]) else WRONG
     except (TypeError, ValueError, AttributeError):
-        return f"✗ {found[1]} is not the kind of value that its comment asks for."
+        judgement = "✗ That is not the kind of value that the comment asks for"
+    return f"{judgement}: {name} = {shorten(str(names[name]), 70)}"
 
 
 def _same(given: Any, right: Any) -> bool:
@@ -42,7 +53,7 @@ def _same(given: Any, right: Any) -> bool:
         pairs = [(given, right), (right, given)]
         return all(a.allows(list(b.sample(200, seed=0))).all() for a, b in pairs)
     if isinstance(right, str):
-        return bool(given.strip().casefold() == right.casefold())
+        return bool(given.strip().casefold().rstrip("s") == right.casefold().rstrip("s"))
     if isinstance(right, set):
         return {word.casefold() for word in given} == {word.casefold() for word in right}
     if isinstance(right, tuple):

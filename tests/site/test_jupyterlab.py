@@ -112,6 +112,9 @@ class TestAFigureFollowsItsControls:
         page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status == 'idle'")
         command(page, "notebook:run-all-cells")
         follows("0.8")
+        page.evaluate(f"async () => {{ await {PANEL}.sessionContext.shutdown() }}")
+        expect(live).to_be_hidden()
+        expect(still).to_be_visible()
 
     def test_while_a_network_learns(self, run_cell, widgets):
         page = run_cell("learner", LEARNER, widgets)

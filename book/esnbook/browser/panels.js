@@ -31,11 +31,14 @@ function painted(look, opacity = 1) {
     : `fill: ${colourOf(look)}; opacity: ${opacity}`;
 }
 
-/** The ends of a panel's axis: those asked for, or wider if a mark would lie beyond them. */
-function limitsOf(chart, { range = chart.range, lines, bands = [], guides = {} }, previous) {
-  const marks = [range, lines, bands, Object.values(guides), previous?.lines ?? []].flat(3);
-  const values = marks.filter((value) => value !== null);
-  return [Math.min(...values), Math.max(...values)];
+/** The ends of an axis: those asked for, or wider, with some room, if a mark lies beyond them. */
+function limitsOf(chart, panel, previous) {
+  const [low, high] = panel.range ?? chart.range;
+  const alike = [...(panel.range ? [panel] : chart.panels), { lines: previous?.lines }];
+  const marks = alike.map(({ lines, bands, guides = {} }) => [lines, bands, Object.values(guides)]);
+  const values = marks.flat(4).filter(Number.isFinite);
+  const [least, most, room] = [Math.min(...values), Math.max(...values), 0.04 * (high - low)];
+  return [least < low ? least - room : low, most > high ? most + room : high];
 }
 
 export function addMarker(svg, look, x, y, scale = 1) {
@@ -122,7 +125,7 @@ function roundValues(low, high) {
 export function drawRows(parent, chart, panel, previous) {
   const { ticks, lines, bands = [], guides = {} } = panel;
   const [low, high] = limitsOf(chart, panel, previous);
-  const [left, right] = [18 + 6.6 * Math.max(...ticks.map((tick) => tick.length)), 296];
+  const [left, right] = [16 + 7.2 * Math.max(...ticks.map((tick) => tick.length)), 296];
   // Models that share a row each get a lane, so that one does not hide another.
   const sharing = (i) =>
     lines.filter((line, n) => line[i] !== null && chart.looks[n].marker !== "|");

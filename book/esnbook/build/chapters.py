@@ -29,8 +29,9 @@ had_widgets = bool(find_spec("ipywidgets"))
 # A mere folder of that name, such as a clone, has no origin.
 if not getattr(find_spec("esnlab"), "origin", None):
     if not source:
-        stop = ImportError("Set `source` in this cell to the book's folder.")
-        stop._render_traceback_ = lambda: [f"{{stop}} Then choose Run All."]
+        step = "Set `source` in this cell to a clone's folder, and choose Run All."
+        stop = ImportError(f"This chapter needs the book's code. {{step}}")
+        stop._render_traceback_ = lambda: [str(stop)]
         raise stop
     %pip install --quiet "$source"
 import_module("esnbook.reader").prepare(get_ipython(), had_widgets)"""
@@ -174,8 +175,9 @@ def for_the_site(notebook: Notebook) -> None:
     _replace(notebook, _DEEP_LINK, r'<a href="\2.html#\3">\1</a>')
 
 
-def _begin_with(line: str, solution: Any) -> None:
-    solution.source = line + "\n" + solution.source.partition("\n")[2]
+def _begin_with(head: str, solution: Any) -> None:
+    code = solution.source.partition("\n")[2].removeprefix(f"{exercises.GUARD}\n")
+    solution.source = f"{head}\n{code}"
 
 
 def open_solutions(notebook: Notebook) -> None:
@@ -185,7 +187,7 @@ def open_solutions(notebook: Notebook) -> None:
 
 
 def close_solutions(notebook: Notebook) -> None:
-    """Fold the solutions, and give them the first line with which they only check an answer."""
+    """Fold the solutions, and give them the first lines with which they only check an answer."""
     for cell in tagged(notebook, "solution"):
         _begin_with(exercises.CLOSED, cell)
         cell.outputs = [v4.new_output("stream", text=exercises.check(cell.source, {}) + "\n")]

@@ -90,7 +90,7 @@ def by_cutoff() -> Figure:
     panels = {"Table 4's setting": scores["esn"], "the best setting": scores["esn best"]}
     tables = {title: pd.concat({"esn": runs}, axis=1) for title, runs in panels.items()}
     chart = rows(tables, "ESN's mean cosine", (0.75, 0.88), {"paper": paper["esn"]})
-    return draw_chart(chart | {"legend": False})
+    return draw_chart(chart | {"legend": False, "digits": 3})
 
 
 def negative_scores() -> Figure:

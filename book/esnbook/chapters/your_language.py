@@ -19,7 +19,7 @@ from esnbook.studies import classes, stored
 from esnbook.studies.stored import read_language
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import STORED, TUNINGS, tuned
-from esnlab import Grammar, InputError, Result, Task, compare, plot_scores, split
+from esnlab import Grammar, InputError, Language, Result, Task, compare, plot_scores, split
 from esnlab.presentation import look
 
 CHOSEN = ["verb-final", "verb-first", "free-order", "questions", "three-genders"]
@@ -70,13 +70,23 @@ def verdict(result: Result) -> str:
     return f"The best Markov model scores {summary['score']['markov']:.2f}: {'; '.join(clauses)}."
 
 
+def _after_its_texts(result: Result, texts: str) -> str:
+    """A notebook keeps an output after its cell is edited, so a verdict says what it is for."""
+    tested = (
+        "" if building_site() else f"<p>The last run tested this:</p><pre>{escape(texts)}</pre>"
+    )
+    return f"{tested}<p><strong>{escape(verdict(result))}</strong></p>"
+
+
+def with_its_grammar(result: Result, language: Language) -> HTML:
+    return HTML(_after_its_texts(result, str(language.truth)))
+
+
 def try_language(rules: str, withhold: Sequence[str], seed: int, **options: Any) -> HTML:
-    """The verdict on a language, with the texts that it is for. ``options`` go to ``compare``."""
+    """The verdict on a language, with its scores. ``options`` go to ``compare``."""
+    rules = dedent(rules).strip()
     result = compare(language=split(Grammar(rules), withhold, seed=seed), seed=seed, **options)
-    html = f"<p><strong>{escape(verdict(result))}</strong></p>"
-    if not building_site():  # There the texts above can't have changed since.
-        tested = f"{dedent(rules).strip()}\n\nWithheld: {withhold}"
-        html += f"<p>That is for this language:</p><pre>{escape(tested)}</pre>"
+    html = _after_its_texts(result, f"{rules}\n\nWithheld: {withhold}")
     summary = result.summary()[["model", "score", "lead", "low", "high"]].replace({"model": LABELS})
     html += table_html(summary, "Mean cosine, and the lead with its 95% interval (low to high).")
     caption = "Lines are means, and dots repetitions. Shaded words need no generalization."

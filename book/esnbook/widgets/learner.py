@@ -220,7 +220,9 @@ class Learner(Explorer):
 
     def _restart(self, button: object) -> None:
         self.restarts += 1
+        self.live.status.value = "Making a reservoir…"
         self._begin(self.setting, 0)
+        self.live.status.value = ""
         self._set_playing(True)
 
     def _tick(self) -> None:
