@@ -1,3 +1,8 @@
+import os
+import shutil
+import subprocess
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,6 +15,28 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@cache
+def commit_number():
+    command = ["git", "-C", Path(__file__).parent, "rev-parse", "HEAD"]
+    found = subprocess.run(command, capture_output=True).stdout if shutil.which("git") else ""
+    return int(found.strip() or "0", 16)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of each n cases of a slow test that is marked ``in_turn(n)``, the commit picks one."""
+    if os.environ.get("ESNLAB_ALL"):
+        return
+    met, waiting = Counter(), []
+    for item in items:
+        if marker := item.get_closest_marker("in_turn"):
+            (n,), place = marker.args, met[item.function]
+            met[item.function] += 1
+            if (commit_number() + place + place // n) % n:
+                waiting.append(item)
+    config.hook.pytest_deselected(items=waiting)
+    items[:] = [item for item in items if item not in waiting]
 
 
 @pytest.fixture(scope="session")

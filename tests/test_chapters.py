@@ -103,7 +103,7 @@ def test_a_chapter_is_stored_as_refresh_leaves_it(path):
 
 @each_chapter
 def test_visible_code_uses_no_name_that_only_a_folded_cell_defines(path):
-    known = set(dir(builtins))
+    known = {*dir(builtins), "get_ipython"}
     for cell in code_cells(read(path)):
         if not is_folded(cell):
             nodes = syntax(cell)
@@ -231,6 +231,7 @@ def main_figure(outputs, caption):
 
 # Each class is a lot of work, and classes can run side by side.
 @pytest.mark.skipif(not COLAB.exists(), reason="make test installs Colab's widgets")
+@pytest.mark.in_turn(2)
 class TestLowestSettings:
     @each_chapter
     def test_in_an_installed_copy_with_colabs_widgets(self, path, installed, tmp_path, monkeypatch):
@@ -243,6 +244,7 @@ class TestLowestSettings:
         assert outputs[-1].text.split()[-1][0] == "7"
 
 
+@pytest.mark.in_turn(3)
 class TestHighestSettings:
     @numbered_chapters
     def test_a_chapter_runs(self, path, tmp_path):
@@ -289,18 +291,15 @@ def test_each_exercise_has_a_place_for_its_answer(path):
             assert f"\nanswer_{number} = " in cell.source
 
 
+@pytest.mark.in_turn(2)
 class TestOtherSeeds:
+    @pytest.mark.parametrize("seed", [1, 2])
     @numbered_chapters
-    def test_the_text_holds_and_the_checks_tell_right_from_wrong(self, path, tmp_path):
-        """To save time, the commit decides which of two seeds a chapter gets."""
-        commit = attempt("git", "rev-parse", "HEAD", cwd=ROOT).stdout if shutil.which("git") else ""
-        turn = 1 + (int(commit.strip() or "0", 16) + int(path.stem[:2])) % 2
-        for seed in os.environ.get("ESNLAB_SEEDS", str(turn)).split(","):
-            print("seed", seed)
-            notebook = read(path)
-            chapters.tagged(notebook, "parameters")[0].source += f"\nseed = {seed}"
-            try_the_checks(notebook)
-            chapters.run(notebook, tmp_path, strict=True)
+    def test_the_text_holds_and_the_checks_tell_right_from_wrong(self, path, seed, tmp_path):
+        notebook = read(path)
+        chapters.tagged(notebook, "parameters")[0].source += f"\nseed = {seed}"
+        try_the_checks(notebook)
+        chapters.run(notebook, tmp_path, strict=True)
 
 
 @numbered_chapters

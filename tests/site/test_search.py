@@ -1,13 +1,13 @@
 """Search lands on its match, and quotes only what a reader can see."""
 
+from urllib.parse import quote
+
 import pytest
 from playwright.sync_api import expect
 
 
 def search(site, visit, query):
-    page = visit(site / "book/glossary.html", 390)
-    page.locator("button.search-button__button:visible").last.click()
-    page.keyboard.type(f"{query}\n")
+    page = visit(f"{(site / 'search.html').as_uri()}?q={quote(query)}", 390)
     expect(page.locator("#search-results h2")).to_contain_text(query)
     return page
 
@@ -42,3 +42,10 @@ def test_folded_code_and_parts_of_numbers_are_not_found(site, visit, query):
     marks = search(site, visit, query).locator("#search-results mark").all_inner_texts()
     assert set(marks) <= {"92"}
     assert "amnesic" in (site / "book/03-reservoir.html").read_text("utf-8")
+
+
+def test_the_search_box_leads_to_the_results(site, visit):
+    page = visit(site / "book/glossary.html", 390)
+    page.locator("button.search-button__button:visible").last.click()
+    page.keyboard.type("Hadley\n")
+    expect(page.locator("#search-results mark").first).to_have_text("Hadley")

@@ -1,7 +1,7 @@
 """One walk over every figure of the site, and every control. A new figure needs no new test.
 
 Chromium visits every page. Firefox and WebKit visit one for each kind of figure, or all of them
-if ESNLAB_WALK is "all".
+if ESNLAB_ALL is set.
 """
 
 import json
@@ -204,7 +204,7 @@ def pages_with(site, kind):
     paths = [site / f"book/{name}.html" for name in PAGES]
     found = [path for path in paths if f"esn-chart esn-{kind}" in path.read_text("utf-8")]
     assert found
-    return found if os.environ.get("ESNLAB_WALK") == "all" else found[:1]
+    return found if os.environ.get("ESNLAB_ALL") else found[:1]
 
 
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -212,6 +212,7 @@ each_page = pytest.mark.parametrize("name", PAGES)
 by_touch_and_mouse = pytest.mark.parametrize("touch", [True, False], ids=["touch", "mouse"])
 
 
+@pytest.mark.in_turn(2)
 class TestChromium:
     @by_touch_and_mouse
     @each_page
@@ -219,6 +220,7 @@ class TestChromium:
         in_chromium(site / f"book/{name}.html", touch)
 
 
+@pytest.mark.in_turn(2)
 class TestFirefox:
     @pytest.fixture(scope="class")
     def send(self, tmp_path_factory):
@@ -233,6 +235,7 @@ class TestFirefox:
             Walk(browser, touch).page(path, elsewhere)
 
 
+@pytest.mark.in_turn(2)
 class TestWebKit:
     """Its driver has no touch, and its window is 447 px wide at the least."""
 

@@ -29,7 +29,7 @@ had_widgets = bool(find_spec("ipywidgets"))
 # A mere folder of that name, such as a clone, has no origin.
 if not getattr(find_spec("esnlab"), "origin", None):
     if not source:
-        step = "Set `source` in this cell to a clone's folder, and choose Run All."
+        step = "Set `source` in this cell to a clone's folder, and Run All."
         stop = ImportError(f"This chapter needs the book's code. {{step}}")
         stop._render_traceback_ = lambda: [str(stop)]
         raise stop
