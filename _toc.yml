@@ -27,6 +27,7 @@ parts:
       - file: book/15-transformers
       - file: book/16-real-speech
       - file: book/17-filling-a-gap
+      - file: book/18-your-turn
   - caption: Reference
     chapters:
       - file: docs/teaching

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from esnbook.studies import childes, speech, stored
+from esnbook.studies import childes, speech, speech_gaps, stored
 from esnbook.studies.toy_treebank import dependencies, toy_treebank
-from esnlab import KneserNey, split_treebank
+from esnlab import KneserNey, read_treebank, split_treebank
 
 STALE = "the stored results are stale: run python -m esnbook.studies.childes"
 
@@ -24,6 +24,45 @@ def test_the_stored_results_are_those_of_todays_code():
     numbers = fresh.select_dtypes("number").columns
     np.testing.assert_allclose(old[numbers], fresh[numbers], rtol=2e-3, err_msg=STALE)
     assert len(speech.stored()) == len(speech.ROLES) * speech.SPLITS * len(speech.MODELS) * 2
+
+
+def test_the_stored_gaps_are_those_of_todays_code():
+    old = stored.load("speech-gaps").query("treebank == 'generated'").drop(columns="treebank")
+    assert len(old)
+    np.testing.assert_allclose(old, speech_gaps.witness(), atol=1e-5, err_msg=STALE)
+
+
+def recording(path, uses):
+    """A sentence for each use, such as "cat obj", in which a verb has that word."""
+    blocks = [
+        f"1\t{word}\t_\t{'PRON' if word == 'it' else 'NOUN'}\t_\t_\t2\t{role}\t_\t_\n"
+        "2\tsee\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+        for word, role in map(str.split, uses)
+    ]
+    path.write_text("".join(blocks))
+    return read_treebank(path)
+
+
+def test_later_uses_worked_by_hand(tmp_path):
+    # Only the first child's cat and ball are objects alone, and the ball never comes again.
+    first = ["cat obj", "cat obj", "cat obl", "ball obj", "it obj", "dog nsubj", "dog obj"]
+    second = ["cat nsubj:pass", "cat obj", "cat obj", "cat obj", "it nsubj", "dog nsubj"]
+    children = [recording(tmp_path / f"{n}.conllu", uses) for n, uses in enumerate([first, second])]
+    (row,) = speech_gaps.later_shares(children).to_dict("records")
+    assert (row["met"], row["later"]) == (2, 0.25)
+    # With a share p of nouns in both roles, the cat, the ball and the dog have these chances.
+    p = np.linspace(0, 1, 10_001)
+    others = (p / 2 + (1 - p) / 2) * p
+    both, one = (p / 4 * others).sum(), ((1 - p) / 2 * others).sum()
+    assert row["ours"] == pytest.approx(both / (both + one) / 2, abs=1e-3)
+
+
+def test_a_noun_counts_once_in_the_interval_however_often_it_is_drawn():
+    nouns = pd.DataFrame({"met": 1, "later": [0.0, 1.0] * 50, "ours": 0, "bent coins": 0})
+    once, often = (speech_gaps.by_count(nouns.assign(draws=n)).loc[1] for n in (1, 20))
+    assert list(once) == list(often)
+    assert [once["low"], once["high"]] == pytest.approx([0.402, 0.598], abs=0.015)
+    assert speech_gaps.by_count(nouns.assign(draws=[3, 1] * 50))["later"][1] == 0.25
 
 
 def test_trees_worked_by_hand():

@@ -22,6 +22,9 @@ KINDS = re.findall(
     r'bringToLife\("(\w+)"',
     "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.js"))),
 )
+# The reader's test keeps its answers out of the address, so test_quiz.py walks that one.
+PAGES.remove("18-your-turn")
+KINDS.remove("quiz")
 IMPOSSIBLE = "-" + "5" * 2000  # No count, no choice, and too long for a sentence.
 
 

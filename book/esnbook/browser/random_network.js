@@ -18,7 +18,7 @@ export function uniformNumbers(seed) {
   };
 }
 
-function shuffle(items, random) {
+export function shuffle(items, random) {
   for (let i = items.length - 1; i > 0; i--) {
     const j = Math.floor(random() * (i + 1));
     [items[i], items[j]] = [items[j], items[i]];

@@ -12,18 +12,18 @@ from IPython.display import HTML
 
 from esnbook.display.looks import kinds_of_word, style
 from esnbook.display.verdicts import Claims
-from esnbook.studies import classes, criteria, gaps, papers, readings
+from esnbook.studies import criteria, papers, readings
 from esnbook.studies.stored import load
 from esnbook.widgets.grammars import for_the_page
 from esnbook.widgets.scripts import toy
 from esnlab import MODELS, Corpus, frank2008, repetition_seeds
 from esnlab.presentation import look
 
-claims = Claims(papers.claims(), criteria.claims(), classes.claims(), gaps.claims())
+claims = Claims(papers.claims())
 fitting = readings.fitting(load("readings"))
 survives = (readings.grades(load("readings")) == "holds")["esn+-systematic"][fitting]
 markov = papers.result_2008().by_point("markov", "systematicity").mean(axis=None)
-predicting = load("contrasts").groupby("model")["predicting"].mean()
+predicting = criteria.in_2008()["predicting"].mean()
 NETWORKS = ["esn", "esn+", "esn-class"]
 EXAMPLES = ["boys see", "girls see", "boys", "boys that men love"]
 

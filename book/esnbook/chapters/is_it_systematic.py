@@ -7,8 +7,7 @@ from matplotlib.figure import Figure
 from esnbook.display.charts import Chart, by_model, draw_chart
 from esnbook.display.looks import LABELS
 from esnbook.display.verdicts import Claims
-from esnbook.studies import contrasts, criteria, papers
-from esnbook.studies.stored import load
+from esnbook.studies import contrasts, criteria
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import LANGUAGES, STORED, measured
 from esnlab import METRICS, Result
@@ -16,22 +15,22 @@ from esnlab.papers.frank2008.measures import MUCH
 from esnlab.presentation import score_chart
 
 claims = Claims(criteria.claims())
-runs = load("contrasts")
-mean = runs.groupby("model").mean()
-contrast = runs.pivot_table("contrast", "repetition", "model")
-above_the_table = contrast.gt(contrast["neighbours"], axis=0).mean()
+HOLE = ["any noun", "uniform", "neighbours", "esn", "esn+", "srn", "lstm", "transformer"]
+HOLE += ["esn-class"]
+runs = criteria.in_2008()
+mean = runs.mean().unstack(0)
+above_the_table = runs["contrast"].gt(runs["contrast", "neighbours"], axis=0).mean()
 overview = criteria.overview()
 of_2008, of_2006 = (overview.loc[paper] for paper in criteria.PAPERS)
 rematch = criteria.rematch_result()
 lead = (
     rematch.by_point("esn-mlp", "systematicity") - rematch.by_point("markov", "systematicity")
 ).mean()
-as_published = papers.result_2006().by_point("esn-mlp", "systematicity").mean().min()
 
 
 def the_hole() -> Explorer:
     return Explorer(
-        lambda measure: measured(runs, "The language of 2008", measure),
+        lambda measure: measured(runs[measure][HOLE], "The language of 2008", measure),
         {"measure": ["reading", "predicting", "contrast", "rank"]},
         f"Each model at its default settings. {STORED} The first three know nothing of roles: see "
         "which measures they can pass.",
@@ -52,7 +51,7 @@ def live(result: Result) -> pd.DataFrame:
 
 
 def both_criteria() -> Explorer:
-    models = [model for model in criteria.RIVALS if model != "markov"]
+    models = [model for model in criteria.RIVALS if model not in ("markov", "any noun")]
     tests = {
         "of 2008": ("worst", "lead over Best Markov at the worst word", (-0.6, 0.1), -MUCH),
         "of 2006": ("weakest", "generalization score at the worst word", (-1, 1), 0),

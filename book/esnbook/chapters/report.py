@@ -109,3 +109,8 @@ def speech_sizes() -> pd.DataFrame:
 def speech_models() -> pd.DataFrame:
     withheld = speech.stored().query("training == 'withheld'")
     return withheld.groupby("model", sort=False)[["perplexity", "seconds"]].mean().rename(LABELS)
+
+
+def tempting_foils() -> pd.DataFrame:
+    runs = load("accepting").query("foil == 'tempting'").drop(columns=["foil", "repetition"])
+    return runs.groupby("model", sort=False).mean().rename(LABELS)

@@ -26,7 +26,8 @@ def the_contest(gap: str, start: str) -> Explorer:
 
     def chart(language: str, measure: str) -> Chart:
         chosen = (runs["gap"] == gap) & (runs["language"] == LANGUAGES[language])
-        return measured(runs[chosen], title, measure)
+        table = runs[chosen].pivot(index="repetition", columns="model", values=measure)
+        return measured(table[list(contest.RIVALS)], title, measure)
 
     choices = {"language": list(LANGUAGES), "measure": [*contest.METRICS[gap], "seconds"]}
     return Explorer(chart, choices, f"{STORED} Each of those was tuned anew.", {"measure": start})

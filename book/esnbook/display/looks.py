@@ -12,7 +12,7 @@ VARIANTS = {
     "esn-random": ("esn-lm", "ESN-LM, random"),
     "esn-classes": ("esn-lm", "ESN-LM, classes"),
     "textbook": ("esn", "Textbook ESN"),
-    **dict.fromkeys(["borrowing", "first attempt"], ("esn+", "Borrowing ESN+")),
+    "borrowing": ("esn+", "Borrowing ESN+"),
     **{name: ("kn", name) for name in ("unigram", "bigram", "trigram", "4-gram")},
 }
 LABELS = {name: look(name)["label"] for name in MODELS}
@@ -21,6 +21,8 @@ LABELS |= {
     "perfect learner": "Perfect learner",
     "any noun": "“Any noun”",
     "neighbours": "Neighbours",
+    "positions": "Positions",
+    "frequencies": "Frequencies",
 }
 KINDS = {"female": "N_fem", "male": "N_male", "animal": "N_anim", "verb": "V", "prep.": "P"}
 

@@ -1,6 +1,5 @@
 """Does a model prefer a sentence with a new role to an ungrammatical one of the same words?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,28 +16,8 @@ from esnlab.base.model import Model
 from esnlab.base.prefixes import PrefixTree
 from esnlab.beyond.text.pairs import TIE
 
-# A good sentence and its foil. They begin alike, since some models only count first words.
-FOILS = {
-    # Each second pair undoes the swap of the one before it, so places alone get one of the two.
-    "mirrored": [
-        ("cats that see girls love dogs", "cats that see love girls dogs"),
-        ("cats from dogs love girls", "cats from dogs girls love"),
-        (
-            "cats from dogs with boys that see mice love bats",
-            "cats from dogs with that boys see mice love bats",
-        ),
-        (
-            "cats that see dogs that boys love like mice",
-            "cats that see dogs boys that love like mice",
-        ),
-    ],
-    # In the foil each word has a place and neighbours that it can have in training.
-    "tempting": [
-        ("cats that dogs see love girls", "cats that girls see dogs love"),
-        ("cats that boys see love dogs", "cats that dogs see boys love"),
-    ],
-}
-DRAWS = 100  # Of other words for each of those pairs.
+RULE, FOILS = (hypotheses(__file__)[part] for part in ("accepts", "foils"))
+DRAWS = 100  # Of other words for each pair.
 IMPOSSIBLE = 1000  # Bits for a probability of 0. That outweighs all other words of a sentence.
 MILD = 14  # Bits. As a check, no word costs more than this: about once in a training text.
 
@@ -72,14 +51,14 @@ def pairs(foil: str, seed: int, new_role: bool = True) -> pd.DataFrame:
             drawn["girls"] = drawn["boys"] = drawn["giraffes"]
         for pair in FOILS[foil]:
             rows.append([" ".join(drawn.get(word, word) for word in s.split()) for s in pair])
-    return pd.DataFrame(rows, columns=["good", "foil"])
+    return pd.DataFrame(rows, columns=["one", "other"])
 
 
-def prefers(model: Any, one: Sequence[str], other: Sequence[str], most: int = IMPOSSIBLE) -> Array:
-    """For each pair: 1 if ``one`` surprises the model less, 0 if more, and .5 for a tie."""
+def prefers(model: Any, pairs: pd.DataFrame, most: int = IMPOSSIBLE, by: str = "sum") -> Array:
+    """For each pair: 1 if "one" surprises the model less than "other", 0 if more, .5 for a tie."""
     first, second = (
-        model.surprisal(list(side)).clip(upper=most).groupby("sentence").sum()
-        for side in (one, other)
+        model.surprisal(list(pairs[side])).clip(upper=most).groupby("sentence").agg(by)
+        for side in ("one", "other")
     )
     return np.select([second - first > TIE, first - second > TIE], [1, 0], 0.5)
 
@@ -89,22 +68,24 @@ def accepting(model: str, repetition: int) -> Tables:
     seed, rows = repetition_seeds(0, repetition + 1)[-1], []
     trained = replace(RIVALS[model]).fit(frank2008.training_grammar().sample(SENTENCES, seed), seed)
     for foil in FOILS:
-        new, familiar = pairs(foil, seed), pairs(foil, seed, new_role=False)
-        shares = {
-            "new role": prefers(trained, new["good"], new["foil"]).mean(),
-            "capped": prefers(trained, new["good"], new["foil"], MILD).mean(),
-            "familiar": prefers(trained, familiar["good"], familiar["foil"]).mean(),
+        new = pairs(foil, seed)
+        wins = {
+            "new role": prefers(trained, new),
+            "capped": prefers(trained, new, most=MILD),
+            "familiar": prefers(trained, pairs(foil, seed, new_role=False)),
+            "worst word": prefers(trained, new, by="max"),  # This came after looking.
         }
+        shares = pd.DataFrame(wins).mean()
         rows.append({"model": model, "repetition": repetition, "foil": foil, **shares})
     return {"accepting": pd.DataFrame(rows)}
 
 
 def claims() -> list[Claim]:
-    question, entries, measured = hypotheses(__file__)["accepts"], {}, {}
+    entries, measured = {}, {}
     for (model, foil), runs in load("accepting").groupby(["model", "foil"], sort=False):
         name = f"accepts-{model}-{foil}"
-        statement = question["statement"].format(model=LABELS[model], foil=foil)
-        entries[name], measured[name] = question | {"statement": statement}, runs["new role"]
+        statement = RULE["statement"].format(model=LABELS[model], foil=foil)
+        entries[name], measured[name] = RULE | {"statement": statement}, runs["new role"]
     return judged(entries, measured)
 
 

@@ -1,4 +1,4 @@
-"""Download the CHILDES treebank, check it, and renew the results of "Real speech".
+"""Download the CHILDES treebank, check it, and renew the results on real speech.
 
 The treebank is UD English CHILDES, by Xiulin Yang, Zhuoxuan Ju, Lanni Bu, Zoey Liu and Nathan
 Schneider (2025), under the licence CC BY-SA 4.0. An interrupted run goes on where it stopped.
@@ -17,7 +17,7 @@ from typing import Any
 import pandas as pd
 import pooch
 
-from esnbook.studies import speech, stored
+from esnbook.studies import speech, speech_gaps, stored
 from esnlab import InputError, read_treebank
 from esnlab.files import replacing
 
@@ -86,8 +86,13 @@ def _run_part(treebank: Any, role: str, split: int, path: Path) -> None:
         rows.to_csv(draft, index=False)
 
 
+def _save(table: str, rows: pd.DataFrame, witness: pd.DataFrame) -> None:
+    both = pd.concat({"childes": rows, "generated": witness}, names=["treebank"])
+    stored.save(table, both.reset_index(0), settings())
+
+
 def renew(paths: list[Path], cache: Path, jobs: int | None) -> None:
-    """Run the parts that have no file in the cache yet, and store them all as one table."""
+    """Run the parts that have no file in the cache yet, and store the tables."""
     witness = speech.witness()
     # Parts that other settings or other code have left behind are in another folder.
     mark = json.dumps(settings()) + witness["after"].round(4).to_csv()
@@ -101,8 +106,9 @@ def renew(paths: list[Path], cache: Path, jobs: int | None) -> None:
     }
     calls = [part | {"path": path} for path, part in parts.items() if not path.exists()]
     stored.run_parts(_run_part, calls, "speech", jobs)
-    tables = {"childes": pd.concat(map(pd.read_csv, parts)), "generated": witness}
-    stored.save("speech", pd.concat(tables, names=["treebank"]).reset_index(0), settings())
+    _save("speech", pd.concat(map(pd.read_csv, parts)), witness)
+    shares = speech_gaps.later_shares([read_treebank(path) for path in paths])
+    _save("speech-gaps", shares, speech_gaps.witness())
     shutil.rmtree(folder)
 
 
@@ -128,7 +134,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("stopped; the same command goes on from the finished parts")
-    print(f"renewed {stored.RESULTS / 'speech.csv'}")
+    print(f"renewed speech.csv and speech-gaps.csv in {stored.RESULTS}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Does a model know where a withheld word may come, however little it expects it there?"""
+"""The rank of a withheld word, and models that know nothing of roles to try the measures on."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,13 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnbook.studies.stored import Study, Tables, product
-from esnlab import MODELS, Corpus, Metric, compare, frank2008
+from esnlab import Corpus, Metric, frank2008
 from esnlab.base.arrays import Array, normalised
 from esnlab.base.model import Model
 from esnlab.base.prefixes import PrefixTree
-
-REPETITIONS = 20
 
 
 def outranks(p: Array, q: Array, withheld: Array) -> Array:
@@ -24,7 +21,6 @@ def outranks(p: Array, q: Array, withheld: Array) -> Array:
 
 
 RANK = Metric("rank", outranks, needs=("truth", "withheld"), range=(0, 1))
-METRICS = ["reading", "predicting", "contrast"]
 
 
 @dataclass
@@ -51,32 +47,3 @@ class Neighbours(Model):
 
     def predict_prefixes(self, tree: PrefixTree) -> Array:
         return self.weights["beside"][tree.word]
-
-
-RIVALS: dict[str, Any] = {
-    "any noun": AnyNoun(),
-    "uniform": MODELS["uniform"],
-    "neighbours": Neighbours(),
-}
-RIVALS |= {
-    name: MODELS[name] for name in ("esn", "esn+", "srn", "lstm", "transformer", "esn-class")
-}
-
-
-def contrasts(model: str, seed: int) -> Tables:
-    """On the language of 2008, at each model's default settings."""
-    task: Any = {"language": "frank2008", "seed": seed, "repetitions": 1}
-    result = compare(models={model: RIVALS[model]}, metrics=[*METRICS, RANK], **task)
-    row = {m: result.summary(metric=m)["score"][0] for m in [*METRICS, RANK.name]}
-    return {"contrasts": pd.DataFrame([{"model": model, "repetition": seed, **row}])}
-
-
-STUDIES = {
-    "contrasts": Study(
-        contrasts,
-        product(model=RIVALS, seed=range(REPETITIONS)),
-        {"model": "esn+", "seed": 0},
-        ["frank2008"],
-        RIVALS,
-    )
-}

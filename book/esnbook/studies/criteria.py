@@ -1,4 +1,4 @@
-"""The papers' networks and the SRN on both languages, under both papers' criteria and ours."""
+"""The papers' networks and their rivals on both languages, under both papers' criteria and ours."""
 
 import math
 from functools import cache
@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from esnbook.studies.contrasts import RANK, AnyNoun, Neighbours
 from esnbook.studies.stored import Study, Tables, hypotheses, judged, load, lowest, product
 from esnlab import (
     ESNMLP,
@@ -23,28 +24,31 @@ from esnlab import (
 )
 from esnlab.papers.frank2006 import experiment as experiment2006
 
-SENTENCES = 5_000
+SENTENCES, REPETITIONS = 5_000, 20
 PAPERS = ("frank2008", "frank2006")
-METRICS = ["cosine", "generalization", "reading", "predicting"]
+METRICS = ["cosine", "generalization", "reading", "predicting", "contrast"]
 SRN_GRID: dict[str, Any] = {
     "units": (10, 20, 40, 80),
     "learning_rate": (0.03, 0.1, 0.3),
     "depth": (1, 4),
     "epochs": (10, 40),
 }
-RIVALS = {
+RIVALS: dict[str, Any] = {
+    "any noun": AnyNoun(),  # It knows the nouns of 2008 only.
+    "neighbours": Neighbours(),
     **{name: MODELS[name] for name in ("uniform", "markov", "esn", "esn+", "esn-mlp")},
     "srn-elman": SRN(80, learning_rate=0.03, depth=1),  # The search's best at depth 1.
-    **{name: MODELS[name] for name in ("srn", "esn-class")},
+    **{name: MODELS[name] for name in ("srn", "lstm", "transformer", "esn-class")},
 }
 
 
-def criteria(paper: str, model: str, repetitions: int = 5) -> Tables:
-    """The four metrics at each point of a paper's test, for a rival or the perfect learner."""
+def criteria(paper: str, model: str, repetitions: int = REPETITIONS) -> Tables:
+    """The metrics at each point of a paper's test, for a rival or the perfect learner."""
     language = Language.read(paper)
     chosen = RIVALS.get(model) or PerfectLearner(language.truth, Grammar.of(language.training))
+    metrics = [*METRICS, RANK]
     result = compare(
-        language=language, models={model: chosen}, metrics=METRICS, repetitions=repetitions
+        language=language, models={model: chosen}, metrics=metrics, repetitions=repetitions
     )
     points = result.details["metrics"].query("model == @model")
     return {"criteria": points.drop(columns="test").assign(paper=paper)}
@@ -103,6 +107,12 @@ def at_the_worst_word() -> pd.DataFrame:
     )
 
 
+def in_2008() -> pd.DataFrame:
+    """Means over the points of that test: a row for each repetition, by metric and model."""
+    points = load("criteria").query("paper == 'frank2008'")
+    return points.pivot_table([*METRICS, RANK.name], "repetition", "model")
+
+
 def overview() -> pd.DataFrame:
     """By paper and model: the means, the worst lead over Markov, and the weakest 2006 score."""
     table = load("criteria").groupby(["paper", "model"])[METRICS].mean()
@@ -139,7 +149,11 @@ def claims() -> list[Claim]:
 STUDIES = {
     "criteria": Study(
         criteria,
-        product(model=[*RIVALS, "perfect learner"], paper=PAPERS),
+        [
+            part
+            for part in product(model=[*RIVALS, "perfect learner"], paper=PAPERS)
+            if part != {"model": "any noun", "paper": "frank2006"}
+        ],
         {"paper": "frank2006", "model": "esn-class", "repetitions": 1},
         PAPERS,
         RIVALS,

@@ -24,17 +24,11 @@ FRAMES = {
         OBJECT -> 'the' 'object' [0.8] | 'the' 'object' CLAUSE [0.2]
         CLAUSE -> 'that' V 'the' 'object' | 'that' 'the' 'subject' V
     """,
-    # Kept aside for the first attempt at a borrowing reservoir.
+    # Kept aside as a test for the borrowing reservoir.
     "verb first": """
         S -> V THE 'subject' THE 'object' [0.7] | V THE 'subject' THE 'object' CLAUSE [0.3]
         THE -> 'the' [0.7] | 'the' 'old' [0.15] | 'the' 'small' [0.15]
         CLAUSE -> 'while' V THE 'subject' THE 'object'
-    """,
-    # Written after that had failed, and kept aside for the second.
-    "verb last": """
-        S -> THE 'subject' THE 'object' V [0.7] | THE 'subject' CLAUSE THE 'object' V [0.3]
-        THE -> 'the' [0.7] | 'the' 'old' [0.15] | 'the' 'small' [0.15]
-        CLAUSE -> 'who' THE 'object' V | 'whom' THE 'subject' V
     """,
 }
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from esnbook.studies.gap_languages import FRAMES, SHARES, frames
+from esnbook.studies.gap_languages import SHARES, frames
 from esnbook.studies.gaps import REPETITIONS, at_gaps, training_set, tuned
 from esnbook.studies.stored import Study, Tables, product
 from esnlab import ESN, LeastSquares, Readout
@@ -47,35 +47,22 @@ class Borrowing:
         return self.base.predict(weights, states)[:, weights["lenders"]] @ weights["loans"]
 
 
-# The first was the best of five variants on the first two languages, and the second the best of
-# eight on the third. Those trials had seeds that no study uses.
-ATTEMPTS = {
-    "first attempt": ESN(readout=Borrowing(LeastSquares(ridge=0.01))),
-    "borrowing": ESN(readout=Borrowing(LeastSquares(ridge=0.0001))),
-}
-HELD_OUT = {"first attempt": "verb first", "borrowing": "verb last"}
+# The best of five variants on the other two languages, in trials whose seeds no study uses.
+BORROWER, HELD_OUT = ESN(readout=Borrowing(LeastSquares(ridge=0.01))), "verb first"
 
 
-def borrowing(model: str, language: str, share: int, repetition: int) -> Tables:
-    """With the sentences and the tuning of every other model."""
-    data, seed = training_set(language, share, repetition)
-    rows = at_gaps(tuned(ATTEMPTS[model], data, seed), data)
-    keys = {"model": model, "language": language, "share": share, "repetition": repetition}
-    return {"gaps-borrowing": rows.assign(**keys)}
+def borrowing(share: int, repetition: int) -> Tables:
+    data, seed = training_set(HELD_OUT, share, repetition)
+    rows = at_gaps(tuned(BORROWER, data, seed), data)
+    return {"gaps-borrowing": rows.assign(share=share, repetition=repetition)}
 
 
 STUDIES = {
     "gaps-borrowing": Study(
         borrowing,
-        [
-            part
-            for part in product(
-                repetition=range(REPETITIONS), language=FRAMES, share=SHARES, model=ATTEMPTS
-            )
-            if part["model"] == "borrowing" or part["language"] == HELD_OUT[part["model"]]
-        ],
-        {"model": "borrowing", "language": "verb last", "share": 50, "repetition": 0},
-        {name: frames(name) for name in FRAMES},
-        ATTEMPTS,
+        product(repetition=range(REPETITIONS), share=SHARES),
+        {"share": 50, "repetition": 0},
+        {HELD_OUT: frames(HELD_OUT)},
+        {"borrowing": BORROWER},
     ),
 }

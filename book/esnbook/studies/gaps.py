@@ -78,11 +78,6 @@ def one_model(model: str, language: str, share: int, repetition: int) -> Tables:
     return {"gaps": rows.assign(model=model, language=language, share=share, repetition=repetition)}
 
 
-def stored_runs() -> pd.DataFrame:
-    """A row for each gap and run, with the borrowing reservoirs of ``gap_reservoirs``."""
-    return pd.concat([load("gaps"), load("gaps-borrowing")], ignore_index=True)
-
-
 def grid(runs: pd.DataFrame, column: str = "leap") -> pd.DataFrame:
     """One model's planted nouns: a row for each repetition, a column for each share and count."""
     planted = runs[runs["group"] == "planted"] if "group" in runs else runs
@@ -113,10 +108,7 @@ def highest(runs: pd.DataFrame) -> pd.Series:
 
 
 def claims() -> list[Claim]:
-    runs = stored_runs()
-    of = dict(list(runs[runs["language"].isin(LANGUAGES)].groupby("model")))
-    first = runs.query("model == 'first attempt' and language == 'verb first'")
-    second = runs.query("model == 'borrowing' and language == 'verb last'")
+    of, borrowing = dict(list(load("gaps").groupby("model"))), load("gaps-borrowing")
 
     def weaker(runs: pd.DataFrame) -> pd.Series:
         return lowest(effects(runs))
@@ -132,9 +124,8 @@ def claims() -> list[Claim]:
         "gap-some-model-ideal": lowest(pd.DataFrame({m: distance(of[m]) for m in RIVALS})),
         "gap-transformer-accidents": told_apart("transformer"),
         "gap-esn-plus-accidents": told_apart("esn+"),
-        "gap-reservoir-both": weaker(first),
-        "gap-reservoir-ideal": distance(first),
-        "gap-reservoir-second": distance(second),
+        "gap-reservoir-both": weaker(borrowing),
+        "gap-reservoir-ideal": distance(borrowing),
     }
     return judged(hypotheses(__file__), measured)
 

@@ -22,10 +22,9 @@ STORED = "Marks are means, and bands span the stored repetitions."
 
 
 def measured(runs: pd.DataFrame, title: str, measure: str) -> Chart:
+    """``runs`` has a row for each repetition, and a column for each model."""
     limits, meaning = MEASURES[measure]
-    table = runs.pivot(index="repetition", columns="model", values=measure)
-    chart = by_model({title: table[runs["model"].unique()]}, measure, limits)
-    return chart | {"note": meaning}
+    return by_model({title: runs}, measure, limits) | {"note": meaning}
 
 
 def tuned(scores: pd.DataFrame, tuning: str) -> pd.DataFrame:

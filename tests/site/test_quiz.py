@@ -1,0 +1,144 @@
+"""The reader's test of chapter 18, and the table that answers the book's title."""
+
+import re
+from collections import Counter
+
+import browsers
+import pytest
+from playwright.sync_api import expect
+from test_walk import Walk
+
+from esnbook.display.looks import LABELS
+from esnbook.studies.accepting import MAIN
+from esnbook.studies.stored import load
+from esnbook.studies.tiny_languages import LANGUAGES, tiny_language
+
+PHONE = {"has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture
+def address(site):
+    return (site / "book/18-your-turn.html").as_uri()
+
+
+def sentences(page):
+    return page.locator(".esn-quiz li").all_text_contents()
+
+
+def take_the_test(page, choose, pairs=18):
+    page.get_by_role("button", name="I have read them").click()
+    for _ in range(pairs):
+        options = page.locator(".esn-option")
+        options.nth(choose(options.all_text_contents())).click()
+
+
+def scores(page):
+    rows = [
+        row.locator("*").all_text_contents() for row in page.locator(".esn-quiz tbody tr").all()
+    ]
+    return {name: list(map(float, counts)) for name, *counts in rows}
+
+
+@pytest.mark.parametrize("number", [0, 31, 999_998])
+def test_a_reader_who_knows_the_gap_beside_the_models_own_choices(visit, address, number):
+    page = visit(f"{address}?language={number}", 390, **PHONE)
+    _, training, _ = tiny_language(number % LANGUAGES)
+    shown = " ".join(sentences(page)).split()
+    meaning = dict(zip(shown, " ".join(training).split(), strict=True))
+    assert [meaning[word] for word in shown] == " ".join(training).split() and len(meaning) == 8
+    stored = load("tiny-languages").query(f"language == {number % LANGUAGES}")
+    asked, places = [], Counter()
+
+    def choose(options):
+        sides = [" ".join(meaning[word] for word in option.split()) for option in options]
+        (pair,) = stored.query("one in @sides and other in @sides").itertuples()
+        asked.append(pair.Index)
+        places[sides.index(pair.one)] += 1
+        return sides.index(pair.other if pair.kind == "new role over familiar" else pair.one)
+
+    take_the_test(page, choose)
+    assert sorted(asked) == list(stored.index) != asked and len(places) == 2
+    totals = stored.groupby("kind", sort=False)[MAIN].sum().rename(columns=LABELS)
+    assert scores(page) == {"You": [6, 6, 0], "Guessing": [3, 3, 3], **totals.to_dict("list")}
+    sound = {word: sound for sound, word in meaning.items()}
+    expect(page.locator(".esn-quiz")).to_contain_text(f"“{sound['subject']}” as an object")
+    expect(page.locator(".esn-quiz")).to_contain_text("11% of the time")  # 7 ways in 64.
+
+
+def test_each_visit_has_a_new_language_and_the_address_keeps_it(visit, address):
+    page, other = visit(address), visit(address)
+    first = sentences(page)
+    assert len(first) == 40 and first != sentences(other)
+    page.reload()
+    assert sentences(page) == first == sentences(visit(page.url))
+    take_the_test(page, lambda _: 0)
+    page.get_by_role("button", name="Another language").click()
+    assert first != sentences(page) == sentences(visit(page.url))
+
+
+def test_answers_last_through_a_jump_and_a_reload_and_stay_out_of_the_address(visit, address):
+    page, requests = visit(f"{address}?language=5"), []
+    page.wait_for_load_state("networkidle")
+    page.on("request", lambda request: requests.append(request.url))
+    take_the_test(page, lambda _: 1, pairs=5)
+    page.get_by_role("button", name="Back", exact=True).click()
+    assert (page.url, requests) == (f"{address}?language=5", [])
+    page.evaluate("location.hash = 'exercises'")
+    page.reload()
+    expect(page.locator(".esn-quiz")).to_contain_text("Pair 5 of 18")
+    link = page.get_by_role("link", name="Copy a link").get_attribute("href")
+    assert link == f"{address}?language=5#figure-1" and len(sentences(visit(link))) == 40
+
+
+def test_an_impossible_language_is_named_and_replaced(visit, address):
+    page = visit(f"{address}?language=-5")
+    expect(page.get_by_role("alert")).to_contain_text("“language” is not possible")
+    assert len(sentences(page)) == 40 and re.search(r"language=\d+", page.url)
+
+
+def walk_through(browser, address):
+    """Each stage keeps the layout's promises, and comes into view by itself."""
+    walk = Walk(browser, phone=True)
+    browser.open(address)
+    walk.audit("while reading")
+    for _ in range(19):
+        walk.press(0)
+        top = browser.run("document.querySelector('.esn-hint').getBoundingClientRect().top")
+        assert 40 < top < 500
+    browser.run("document.querySelector('.esn-quiz details').open = true")
+    walk.audit("at the end")
+    state = walk.state()
+    assert len(state[0]) == 9 * 3
+    browser.reload()
+    assert walk.state() == state
+
+
+def test_in_chromium(visit, address):
+    walk_through(browsers.Chromium(visit(address, 390, **PHONE), True), address)
+
+
+@pytest.mark.in_turn(2)
+def test_in_firefox(tmp_path, address):
+    with browsers.firefox(tmp_path) as send:
+        walk_through(browsers.WebDriver(send, True, 390), address)
+
+
+@pytest.mark.in_turn(2)
+def test_in_webkit(address):
+    with browsers.webkit() as send:
+        walk_through(browsers.WebDriver(send, False, 390), address)
+
+
+def test_in_jupyterlab(run_chapter):
+    page = run_chapter("18-your-turn", "the_test()")
+    before = page.url
+    take_the_test(page, lambda _: 0)
+    assert len(scores(page)) == 9 and page.url == before
+
+
+def test_the_first_page_leads_to_the_answer_on_one_screen_of_a_phone(site, visit):
+    page = visit(site / "book/index.html", 390, **PHONE)
+    page.get_by_role("link", name="Our answer").tap()
+    table = page.locator("#the-answer table")
+    expect(table).to_be_in_viewport(ratio=1)
+    assert table.locator("td a").count() == 4 * len(MAIN)

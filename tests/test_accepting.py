@@ -1,0 +1,136 @@
+"""Chapter 18: the foils, the tiny languages and the book's answer."""
+
+import itertools
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import esnlab
+from esnbook.chapters import your_turn
+from esnbook.studies import accepting, tiny_languages
+from esnbook.studies.accepting import FOILS, Positions, pairs, prefers
+from esnbook.studies.stored import load
+from esnlab import Grammar, KneserNey, frank2008, generator
+
+TRUTH, TRAINING = frank2008.true_grammar(), frank2008.training_grammar()
+each_foil = pytest.mark.parametrize("foil", FOILS)
+
+
+def costing(cost):
+    """A model whose surprisal is ``cost(position, word)``."""
+
+    def surprisal(sentences):
+        bits = {
+            (n, position): cost(position, word)
+            for n, sentence in enumerate(sentences)
+            for position, word in enumerate(sentence.split())
+        }
+        return pd.Series(bits).rename_axis(["sentence", "position"])
+
+    return SimpleNamespace(surprisal=surprisal)
+
+
+@each_foil
+def test_a_sentence_has_a_new_role_and_its_foil_is_the_same_words_in_a_wrong_order(foil):
+    new, familiar = pairs(foil, 3), pairs(foil, 3, new_role=False)
+    assert TRUTH.allows(list(new["one"])).all() and not TRAINING.allows(list(new["one"])).any()
+    assert TRAINING.allows(list(familiar["one"])).all()
+    for one, other in pd.concat([new, familiar]).map(str.split).to_numpy():
+        assert sorted(one) == sorted(other) and one[0] == other[0]
+    assert not TRUTH.allows([*new["other"], *familiar["other"]]).any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_model_of_positions_wins_just_half_of_the_mirrored_pairs(seed):
+    table = pd.DataFrame(generator(seed, "test").random((10, 26)), columns=TRUTH.vocabulary)
+    wins = prefers(costing(lambda n, word: table.at[n, word]), pairs("mirrored", seed))
+    assert set(wins) == {0, 1} and wins.mean() == 0.5
+
+
+def test_a_tempting_foil_has_only_places_and_neighbours_that_training_has():
+    def parts(words):
+        return {*enumerate(words), *itertools.pairwise([*words, "[end]"])}
+
+    seen = set().union(*map(parts, TRAINING.sample(20_000, 0)))
+    for one, other in pairs("tempting", 0).map(str.split).to_numpy():
+        assert parts(other) <= seen and not parts(one) <= seen
+
+
+def test_the_model_of_positions_by_hand():
+    model = Positions().fit(["a b", "b", "a a"])
+    assert model.next_words("").to_dict() == pytest.approx({"[end]": 0, "a": 2 / 3, "b": 1 / 3})
+    assert list(model.next_words("a")) == list(model.next_words("b")) == [1 / 3] * 3
+    assert model.next_words("a b")["[end]"] == 1 and not model.next_words("a b a b a").any()
+
+
+def test_impossible_words_are_counted_before_the_others():
+    model = costing(lambda _, word: float(word))
+    sides = [("1 2", "2 2"), ("1 2", "2 1"), ("inf 1", "20 20"), ("inf 50", "inf inf")]
+    table = pd.DataFrame(sides, columns=["one", "other"])
+    assert list(prefers(model, table)) == [1, 0.5, 0, 1]
+    assert list(prefers(model, table, most=14)) == [1, 0.5, 1, 0.5]
+    assert list(prefers(model, table, by="max")) == [0.5, 0.5, 0, 0.5]
+
+
+@each_foil
+def test_without_zeros_the_choice_is_that_of_the_librarys_minimal_pairs(foil):
+    model, table = KneserNey().fit(TRAINING.sample(1000, 0)), pairs(foil, 0)
+    scored = esnlab.score(model, table.set_axis(["sentence_good", "sentence_bad"], axis=1))
+    np.testing.assert_array_equal(prefers(model, table), scored["pairs"]["right"])
+    assert prefers(TRUTH, table).all()
+
+
+def test_models_that_know_no_grammar_do_not_accept():
+    verdicts = {claim.claim: claim.verdict for claim in accepting.claims()}
+    for model, foil in itertools.product(["frequencies", "positions"], FOILS):
+        assert verdicts[f"accepts-{model}-{foil}"] == "not supported"
+    assert verdicts["accepts-neighbours-tempting"] == "not supported"
+
+
+def tiny_grammar(order, withheld):
+    return Grammar(f"""
+        Top -> 'opener' {" ".join(order)} | {" ".join(order)}
+        S -> N | 'subject' {"" if withheld else "| 'object'"}
+        O -> N | 'object' {"" if withheld else "| 'subject'"}
+        N -> 'noun1' | 'noun2' | 'noun3'
+        V -> 'verb1' | 'verb2'
+    """)
+
+
+@pytest.mark.parametrize("number", range(tiny_languages.LANGUAGES))
+def test_a_tiny_languages_pairs_are_new_and_of_the_kinds_that_they_say(number):
+    order, training, table = tiny_languages.tiny_language(number)
+    truth, usual = tiny_grammar(order, False), tiny_grammar(order, True)
+
+    def kinds(sentences):
+        allowed = usual.allows(list(sentences)), truth.allows(list(sentences))
+        return np.select(allowed, ["familiar", "new role"], "wrong")
+
+    assert len(set(training)) == 40 and set(kinds(training)) == {"familiar"}
+    assert set(" ".join(training).split()) == set(tiny_languages.WORDS)
+    assert set(training).isdisjoint([*table["one"], *table["other"]])
+    found = [f"{a} over {b}" for a, b in zip(kinds(table["one"]), kinds(table["other"]))]
+    assert found == list(table["kind"]) and set(table["kind"].value_counts()) == {6}
+    stored = load("tiny-languages").query("language == @number")
+    assert stored[table.columns].to_numpy().tolist() == table.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("means", "expected"),
+    [([0.9, 0.8], "yes"), ([0.9, 0.6], "partly"), ([0.5, 0.6], "no"), ([0.9, 0.755], "open")],
+)
+def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(means, expected, monkeypatch):
+    tests = [pd.DataFrame({"esn": [mean - 0.01, mean, mean + 0.01]}) for mean in means]
+    monkeypatch.setitem(your_turn.SENSES, "accepts", (tests, 0.75, ""))
+    assert your_turn.verdict("accepts", "esn") == expected
+
+
+def test_the_readme_gives_the_first_pages_answer(root, monkeypatch):
+    readme, page = ((root / name).read_text("utf-8") for name in ("README.md", "book/index.ipynb"))
+    answer = readme.partition("(book/18-your-turn.ipynb): ")[2].partition("\n")[0]
+    assert len(answer) > 100 and answer in page.replace('\\n",\n    "', " ")
+    assert your_turn.is_the_answer()
+    monkeypatch.setattr(your_turn, "answer", your_turn.answer.replace("no", "yes"))
+    assert not your_turn.is_the_answer()
