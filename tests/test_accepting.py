@@ -9,12 +9,13 @@ import pytest
 
 import esnlab
 from esnbook.chapters import your_turn
-from esnbook.studies import accepting, tiny_languages
+from esnbook.studies import ideal, tiny_languages
 from esnbook.studies.accepting import FOILS, Positions, pairs, prefers
 from esnbook.studies.stored import load
-from esnlab import Grammar, KneserNey, frank2008, generator
+from esnlab import Corpus, Grammar, KneserNey, frank2008, generator
 
 TRUTH, TRAINING = frank2008.true_grammar(), frank2008.training_grammar()
+SIDES = ["one", "other"]
 each_foil = pytest.mark.parametrize("foil", FOILS)
 
 
@@ -37,7 +38,7 @@ def test_a_sentence_has_a_new_role_and_its_foil_is_the_same_words_in_a_wrong_ord
     new, familiar = pairs(foil, 3), pairs(foil, 3, new_role=False)
     assert TRUTH.allows(list(new["one"])).all() and not TRAINING.allows(list(new["one"])).any()
     assert TRAINING.allows(list(familiar["one"])).all()
-    for one, other in pd.concat([new, familiar]).map(str.split).to_numpy():
+    for one, other in pd.concat([new, familiar])[SIDES].map(str.split).to_numpy():
         assert sorted(one) == sorted(other) and one[0] == other[0]
     assert not TRUTH.allows([*new["other"], *familiar["other"]]).any()
 
@@ -54,7 +55,7 @@ def test_a_tempting_foil_has_only_places_and_neighbours_that_training_has():
         return {*enumerate(words), *itertools.pairwise([*words, "[end]"])}
 
     seen = set().union(*map(parts, TRAINING.sample(20_000, 0)))
-    for one, other in pairs("tempting", 0).map(str.split).to_numpy():
+    for one, other in pairs("tempting", 0)[SIDES].map(str.split).to_numpy():
         assert parts(other) <= seen and not parts(one) <= seen
 
 
@@ -68,7 +69,7 @@ def test_the_model_of_positions_by_hand():
 def test_impossible_words_are_counted_before_the_others():
     model = costing(lambda _, word: float(word))
     sides = [("1 2", "2 2"), ("1 2", "2 1"), ("inf 1", "20 20"), ("inf 50", "inf inf")]
-    table = pd.DataFrame(sides, columns=["one", "other"])
+    table = pd.DataFrame(sides, columns=SIDES)
     assert list(prefers(model, table)) == [1, 0.5, 0, 1]
     assert list(prefers(model, table, most=14)) == [1, 0.5, 1, 0.5]
     assert list(prefers(model, table, by="max")) == [0.5, 0.5, 0, 0.5]
@@ -77,16 +78,23 @@ def test_impossible_words_are_counted_before_the_others():
 @each_foil
 def test_without_zeros_the_choice_is_that_of_the_librarys_minimal_pairs(foil):
     model, table = KneserNey().fit(TRAINING.sample(1000, 0)), pairs(foil, 0)
-    scored = esnlab.score(model, table.set_axis(["sentence_good", "sentence_bad"], axis=1))
+    scored = esnlab.score(model, table[SIDES].set_axis(["sentence_good", "sentence_bad"], axis=1))
     np.testing.assert_array_equal(prefers(model, table), scored["pairs"]["right"])
     assert prefers(TRUTH, table).all()
 
 
-def test_models_that_know_no_grammar_do_not_accept():
-    verdicts = {claim.claim: claim.verdict for claim in accepting.claims()}
-    for model, foil in itertools.product(["frequencies", "positions"], FOILS):
-        assert verdicts[f"accepts-{model}-{foil}"] == "not supported"
-    assert verdicts["accepts-neighbours-tempting"] == "not supported"
+def test_models_that_only_count_words_do_not_accept():
+    hardest = your_turn.won()[["frequencies", "positions", "neighbours", "far-neighbours", "kn"]]
+    assert hardest.mean().max() <= 0.5
+
+
+def test_the_role_of_a_pair_is_that_of_its_withheld_noun():
+    for foil in FOILS:
+        table, nouns = pairs(foil, 0), TRUTH.category("N")
+        for role, kind, n in [("subject", "N_male", 0), ("object", "N_fem", 1)]:
+            own = Corpus(list(table["one"][table["role"] == role]))
+            counts = pd.Series(ideal.roles_in_paper(own, nouns)[n], nouns)
+            assert counts[TRUTH.category(kind)].sum() == len(own) == len(table) / 2
 
 
 def tiny_grammar(order, withheld):
@@ -117,13 +125,10 @@ def test_a_tiny_languages_pairs_are_new_and_of_the_kinds_that_they_say(number):
     assert stored[table.columns].to_numpy().tolist() == table.to_numpy().tolist()
 
 
-@pytest.mark.parametrize(
-    ("means", "expected"),
-    [([0.9, 0.8], "yes"), ([0.9, 0.6], "partly"), ([0.5, 0.6], "no"), ([0.9, 0.755], "open")],
-)
-def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(means, expected, monkeypatch):
-    tests = [pd.DataFrame({"esn": [mean - 0.01, mean, mean + 0.01]}) for mean in means]
-    monkeypatch.setitem(your_turn.SENSES, "accepts", (tests, 0.75, ""))
+@pytest.mark.parametrize(("mean", "expected"), [(0.8, "yes"), (0.7, "no"), (0.76, "open")])
+def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(mean, expected, monkeypatch):
+    runs = pd.DataFrame({"esn": [mean - 0.01, mean, mean + 0.01]})
+    monkeypatch.setitem(your_turn.SENSES, "accepts", (runs, 0.75))
     assert your_turn.verdict("accepts", "esn") == expected
 
 

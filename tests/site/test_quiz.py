@@ -4,8 +4,10 @@ import re
 from collections import Counter
 
 import browsers
+import numpy as np
 import pytest
 from playwright.sync_api import expect
+from standalone import lines_shown
 from test_walk import Walk
 
 from esnbook.display.looks import LABELS
@@ -13,6 +15,7 @@ from esnbook.studies.accepting import MAIN
 from esnbook.studies.stored import load
 from esnbook.studies.tiny_languages import LANGUAGES, tiny_language
 
+AT_ONCE = "button => { button.disabled = false; button.click() }"  # A reader has to wait.
 PHONE = {"has_touch": True, "is_mobile": True}
 
 
@@ -26,10 +29,11 @@ def sentences(page):
 
 
 def take_the_test(page, choose, pairs=18):
-    page.get_by_role("button", name="I have read them").click()
+    page.get_by_role("button", name="Hide them, and start").click()
     for _ in range(pairs):
         options = page.locator(".esn-option")
-        options.nth(choose(options.all_text_contents())).click()
+        chosen = options.nth(choose(options.all_text_contents()))
+        chosen.evaluate(AT_ONCE)
 
 
 def scores(page):
@@ -62,7 +66,7 @@ def test_a_reader_who_knows_the_gap_beside_the_models_own_choices(visit, address
     assert scores(page) == {"You": [6, 6, 0], "Guessing": [3, 3, 3], **totals.to_dict("list")}
     sound = {word: sound for sound, word in meaning.items()}
     expect(page.locator(".esn-quiz")).to_contain_text(f"“{sound['subject']}” as an object")
-    expect(page.locator(".esn-quiz")).to_contain_text("11% of the time")  # 7 ways in 64.
+    expect(page.locator(".esn-quiz")).to_contain_text("one time in 9")  # 7 ways in 64.
 
 
 def test_each_visit_has_a_new_language_and_the_address_keeps_it(visit, address):
@@ -84,10 +88,19 @@ def test_answers_last_through_a_jump_and_a_reload_and_stay_out_of_the_address(vi
     page.get_by_role("button", name="Back", exact=True).click()
     assert (page.url, requests) == (f"{address}?language=5", [])
     page.evaluate("location.hash = 'exercises'")
-    page.reload()
-    expect(page.locator(".esn-quiz")).to_contain_text("Pair 5 of 18")
-    link = page.get_by_role("link", name="Copy a link").get_attribute("href")
+    for _ in range(3):
+        page.reload()
+        expect(page.locator(".esn-quiz")).to_contain_text("Pair 5 of 18")
+    link = page.get_by_role("link", name="Copy a link").first.get_attribute("href")
     assert link == f"{address}?language=5#figure-1" and len(sentences(visit(link))) == 40
+
+
+def test_a_double_tap_answers_one_pair(visit, address):
+    page = visit(address)
+    take_the_test(page, lambda _: 0, pairs=0)
+    expect(page.locator(".esn-option").first).to_be_enabled()
+    page.evaluate("for (const _ of [1, 2]) document.querySelector('.esn-option').click()")
+    expect(page.locator(".esn-quiz")).to_contain_text("Pair 2 of 18")
 
 
 def test_an_impossible_language_is_named_and_replaced(visit, address):
@@ -102,6 +115,7 @@ def walk_through(browser, address):
     browser.open(address)
     walk.audit("while reading")
     for _ in range(19):
+        walk.wait(lambda: browser.run("!document.querySelector('.esn-option:disabled')"), "stuck")
         walk.press(0)
         top = browser.run("document.querySelector('.esn-hint').getBoundingClientRect().top")
         assert 40 < top < 500
@@ -142,3 +156,16 @@ def test_the_first_page_leads_to_the_answer_on_one_screen_of_a_phone(site, visit
     table = page.locator("#the-answer table")
     expect(table).to_be_in_viewport(ratio=1)
     assert table.locator("td a").count() == 4 * len(MAIN)
+
+
+@pytest.mark.parametrize("row", range(4))
+def test_a_cell_leads_to_a_figure_that_shows_its_row(visit, address, row):
+    page = visit(f"{address}#the-answer", 390, **PHONE)
+    cells = page.locator("#the-answer tbody tr").nth(row).locator("a")
+    numbers = [float(text.split()[-1]) for text in cells.all_inner_texts()]
+    with page.expect_navigation():
+        cells.first.tap()
+    figure = page.locator(f"#{page.url.partition('#')[2]}")
+    expect(figure.locator(".esn-plots")).to_be_in_viewport()
+    shown = [np.nanmax(lines_shown(figure, LABELS[model])) for model in MAIN]
+    assert shown == pytest.approx(numbers, abs=0.0051)

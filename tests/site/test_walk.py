@@ -23,7 +23,6 @@ KINDS = re.findall(
     "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.js"))),
 )
 # The reader's test keeps its answers out of the address, so test_quiz.py walks that one.
-PAGES.remove("18-your-turn")
 KINDS.remove("quiz")
 IMPOSSIBLE = "-" + "5" * 2000  # No count, no choice, and too long for a sentence.
 
@@ -170,7 +169,8 @@ class Walk:
         self.browser.open(elsewhere)
         self.browser.open(re.sub(r"=[^&#]*", f"={IMPOSSIBLE}", link))
         assert self.state() == first, "it took an impossible value"
-        self.wait(lambda: self.browser.run("location.search") == "", "the value stays", seconds=2)
+        clean = r"/^(\?language=\d{1,6})?$/.test(location.search)"
+        self.wait(lambda: self.browser.run(clean), "the value stays", seconds=2)
 
     def page(self, path, elsewhere):
         """Where the address leads does not depend on the pointer, so one walk of two tries that."""
@@ -179,6 +179,8 @@ class Walk:
         assert self.ask("count"), "there is nothing to play with"
         for n in range(self.ask("count")):
             self.n = n
+            if self.ask("isTheTest"):
+                continue
             if n:
                 self.browser.open(path.as_uri())
             first = self.play()

@@ -1,4 +1,4 @@
-// The half of test_walk.py that runs in the page. It knows no figure by name.
+// The half of test_walk.py that runs in the page.
 (() => {
   const all = (root, selector) =>
     [...root.querySelectorAll(selector)].filter((element) => element.getClientRects().length);
@@ -124,6 +124,7 @@
 
   window.walk = {
     count: () => document.querySelectorAll(".esn-chart").length,
+    isTheTest: (n) => figure(n).matches(".esn-quiz"),
     faults: (n, phone) => [
       ...(phone ? targetFaults(figure(n)) : []),
       ...layoutFaults(figure(n)),

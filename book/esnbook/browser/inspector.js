@@ -6,9 +6,9 @@ import { add, addButton } from "./page.js";
 bringToLife("inspector", (root, { chart, forecasts, start }, settings) => {
   settings.hold("point", start, oneOf(Object.keys(forecasts)));
   const figure = new Chart(root, settings, []);
-  const detail = add(root, "div", { class: "esn-plots esn-detail" });
+  const detail = add(root, "div", { class: "esn-plots" });
   // A phone has room for one panel at a time, if each word is to be wide enough for a thumb.
-  const types = add(figure.controls, "p", { class: "esn-buttons esn-types" });
+  const types = add(figure.controls, "p", { class: "esn-buttons" });
   const chosen = () => settings.values.point.split("-");
 
   function choose(type, position) {

@@ -5,8 +5,17 @@ import { add, addButton } from "./page.js";
 import { shuffle, uniformNumbers } from "./random_network.js";
 
 const LANGUAGES = 1e6;
+const DOUBLE_TAP = 400; // Milliseconds for which a new pair can't be answered.
 // No two begin alike, so that they are easy to tell apart.
 const SOUNDS = "blick dax fep gorp hoob jick kiv lum moop nel pilk ruv sool tiz vot wug yem zab";
+
+const KINDS =
+  "A “new role” puts one of those two nouns where you never met it, and a “wrong” sentence has " +
+  "its verb out of place. The models had the same sentences and pairs.";
+const READING =
+  "With 5 or 6 in the first column you learned the word order, and in the second you accept a " +
+  "new role. The third has no right answer: at 0 you prefer the familiar, and at 3 both seem as " +
+  "good. A model's tie counts half.";
 
 const anyLanguage = () => Math.floor(Math.random() * LANGUAGES);
 
@@ -77,10 +86,11 @@ bringToLife("quiz", (root, data, settings) => {
   }
 
   function read({ training, spell }) {
-    prompt.textContent = "Read these for a minute or so, aloud if you can. Then they go away.";
+    prompt.textContent =
+      "Read these for a minute or so. Don't learn them by heart, but get a feel for their pattern.";
     const list = add(stage, "ul");
     for (const sentence of training) add(list, "li", {}, spell(sentence));
-    addButton(stage, "I have read them", () => goOn([]), { class: "esn-play" });
+    addButton(stage, "Hide them, and start", () => goOn([]), { class: "esn-play" });
   }
 
   function ask({ pairs, spell }) {
@@ -89,7 +99,9 @@ bringToLife("quiz", (root, data, settings) => {
     prompt.textContent = `Pair ${answers.length + 1} of ${pairs.length}. ${question}`;
     for (const side of sides) {
       const choose = () => goOn([...answers, side]);
-      addButton(stage, spell(side ? one : other), choose, { class: "esn-option" });
+      const waiting = { class: "esn-option", disabled: "" };
+      const button = addButton(stage, spell(side ? one : other), choose, waiting);
+      setTimeout(() => button.removeAttribute("disabled"), DOUBLE_TAP);
     }
     addButton(stage, "Back", () => goOn(answers.length ? answers.slice(0, -1) : null));
   }
@@ -102,15 +114,10 @@ bringToLife("quiz", (root, data, settings) => {
       (place) => ({ S: "subject", V: verb, O: "object" })[place],
     );
     const grammar = `A sentence was: ${order.join(", ")}. It could open with “${opener}”.`;
-    const key =
-      "A familiar sentence has each noun in a role that it had before, and a wrong one has its " +
-      "verb out of place. The table counts how often each learner chose the first kind.";
-    add(stage, "p", { class: "esn-note" }, `${grammar} ${key}`);
+    add(stage, "p", { class: "esn-note" }, `${grammar} ${KINDS}`);
     const choices = drawScores(stage, data, language.pairs, answers);
-    const caution =
-      "The models had the same sentences and pairs, and their ties count half. One reader is an " +
-      `anecdote: in each column, guessing misses one or none ${data.luck} of the time.`;
-    add(stage, "p", { class: "esn-note" }, caution);
+    const luck = `In any column, guessing gives 5 or 6 about one time in ${data.luck}.`;
+    add(stage, "p", { class: "esn-note" }, `${READING}\nOne reader is an anecdote. ${luck}`);
     drawPairs(stage, data.kinds, language, choices);
     addButton(stage, "Another language", () => {
       settings.set({ language: anyLanguage() });
@@ -127,6 +134,7 @@ bringToLife("quiz", (root, data, settings) => {
     keep();
   }
 
-  addEventListener("popstate", keep); // A jump within the page makes a new entry.
+  // A jump within the page makes a new entry, and Sphinx empties the entry as the page loads.
+  for (const event of ["popstate", "pageshow"]) addEventListener(event, keep);
   show();
 });

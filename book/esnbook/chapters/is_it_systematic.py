@@ -8,24 +8,25 @@ from esnbook.display.charts import Chart, by_model, draw_chart
 from esnbook.display.looks import LABELS
 from esnbook.display.verdicts import Claims
 from esnbook.studies import contrasts, criteria
+from esnbook.studies.stored import lowest
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import LANGUAGES, STORED, measured
 from esnlab import METRICS, Result
 from esnlab.papers.frank2008.measures import MUCH
 from esnlab.presentation import score_chart
+from esnlab.scoring import statistics
 
 claims = Claims(criteria.claims())
-HOLE = ["any noun", "uniform", "neighbours", "esn", "esn+", "srn", "lstm", "transformer"]
-HOLE += ["esn-class"]
+HOLE = ["any noun", "uniform", "neighbours", "esn", "esn+", "esn-mlp"]
+HOLE += ["srn", "lstm", "transformer", "esn-class"]
 runs = criteria.in_2008()
 mean = runs.mean().unstack(0)
 above_the_table = runs["contrast"].gt(runs["contrast", "neighbours"], axis=0).mean()
 overview = criteria.overview()
 of_2008, of_2006 = (overview.loc[paper] for paper in criteria.PAPERS)
 rematch = criteria.rematch_result()
-lead = (
-    rematch.by_point("esn-mlp", "systematicity") - rematch.by_point("markov", "systematicity")
-).mean()
+leads = rematch.by_point("esn-mlp", "systematicity") - rematch.by_point("markov", "systematicity")
+worst_lead = statistics.mean(lowest(leads))
 
 
 def the_hole() -> Explorer:

@@ -111,6 +111,8 @@ def speech_models() -> pd.DataFrame:
     return withheld.groupby("model", sort=False)[["perplexity", "seconds"]].mean().rename(LABELS)
 
 
-def tempting_foils() -> pd.DataFrame:
-    runs = load("accepting").query("foil == 'tempting'").drop(columns=["foil", "repetition"])
-    return runs.groupby("model", sort=False).mean().rename(LABELS)
+def hardest_foils() -> pd.DataFrame:
+    """Each column has the share of pairs won with the kind of foil for which it is lowest."""
+    runs = load("accepting").drop(columns=["role", "repetition"])
+    means = runs.groupby(["model", "foil"], sort=False).mean()
+    return means.groupby("model", sort=False).min().rename(LABELS)

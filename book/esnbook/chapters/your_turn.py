@@ -4,48 +4,56 @@ from typing import Any
 
 import pandas as pd
 from IPython.display import HTML
-from matplotlib.figure import Figure
 from scipy.stats import binom
 
-from esnbook.display.charts import by_model, draw_chart
+from esnbook.display.charts import Chart, by_model
 from esnbook.display.looks import LABELS
+from esnbook.display.notebook import building_site
 from esnbook.studies import accepting, criteria
-from esnbook.studies.accepting import MAIN, RULE
-from esnbook.studies.stored import hypotheses, load
+from esnbook.studies.accepting import FOILS, MAIN, RIVALS, RULE
+from esnbook.studies.stored import hypotheses, load, lowest
 from esnbook.studies.tiny_languages import EACH, LANGUAGES, WORDS, tiny_language
+from esnbook.widgets.explorer import Explorer
+from esnbook.widgets.results import STORED
 from esnbook.widgets.scripts import toy
 from esnlab.papers.frank2008.measures import MUCH
 from esnlab.scoring.statistics import mean
 
-CAPTION = (
-    "Each visit draws a new language, which the site's link keeps. No answer leaves your browser."
-)
+CAPTION = "Each visit draws a new language. The site's address keeps it, but never your answers."
 EXPECTS = hypotheses(criteria.__file__)["esn+-predicts"]["above"]
 choices = load("tiny-languages")
 tiny = EACH * choices.groupby("kind", sort=False)[MAIN].mean()
-runs = load("accepting").pivot(index="repetition", columns=["foil", "model"])
-share = runs.mean().unstack("model")
-wins = {f"{foil} foils": runs["new role"][foil] for foil in accepting.FOILS}
 worst = criteria.at_the_worst_word().xs("frank2008", axis=1, level="paper")
 worst_in_2006 = criteria.at_the_worst_word().mean().xs("frank2006", level="paper")
-CRITERIA = "12-is-it-systematic.ipynb#who-passes-the-papers-own-tests"
-# For each sense: every test that a model must pass, the bound, and where those runs are shown.
+
+
+def won(foil: str = "hardest", role: str = "either", column: str = "new role") -> pd.DataFrame:
+    """The share of pairs won, by repetition and model. Each model has its own hardest foils."""
+    runs = accepting.shares(column, role)
+    hardest = {model: lowest(runs.xs(model, axis=1, level="model")) for model in RIVALS}
+    return runs[foil] if foil in FOILS else pd.DataFrame(hardest)
+
+
+# For each sense: the runs, and the bound that they must clear.
 SENSES = {
     # The bound of 2006 is 0, but on this language a table of neighbours just clears that.
-    "new role": ([worst["weakest"]], worst["weakest"]["neighbours"].mean(), CRITERIA),
-    "bar": ([worst["worst"]], -MUCH, CRITERIA),
-    "expects": ([criteria.in_2008()["predicting"]], EXPECTS, "12-is-it-systematic.ipynb"),
-    "accepts": (list(wins.values()), RULE["above"], "#unlikely-is-not-ungrammatical"),
+    "reads": (worst["weakest"], worst["weakest"]["neighbours"].mean()),
+    "keeps up": (worst["worst"], -MUCH),
+    "expects": (criteria.in_2008()["predicting"], EXPECTS),
+    "accepts": (won(), RULE["above"]),
+}
+FIGURES = {
+    "reads": ("12-is-it-systematic.html", "?criterion2=of+2006#figure-2"),
+    "keeps up": ("12-is-it-systematic.html", "#figure-2"),
+    "expects": ("12-is-it-systematic.html", "?measure=predicting#figure-1"),
+    "accepts": ("", "#figure-2"),
 }
 
 
 def verdict(sense: str, model: str) -> str:
-    tests, bound, _ = SENSES[sense]
-    scores = [mean(test[model]) for test in tests]
-    if any(score.low <= bound <= score.high for score in scores):
-        return "open"
-    passed = [score.value > bound for score in scores]
-    return "yes" if all(passed) else "partly" if any(passed) else "no"
+    runs, bound = SENSES[sense]
+    _, low, high = mean(runs[model])
+    return "yes" if low > bound else "no" if high < bound else "open"
 
 
 answer = pd.DataFrame({model: {sense: verdict(sense, model) for sense in SENSES} for model in MAIN})
@@ -55,22 +63,27 @@ def is_the_answer() -> bool:
     """Whether the table bears out what this chapter, the first page and the README conclude."""
     passed = {model: list(answer.index[answer[model] == "yes"]) for model in MAIN}
     return (
-        passed["esn"] == ["new role"]
-        and passed["esn+"] == ["new role", "bar", "accepts"]
+        passed["esn"] == ["reads"]
+        and passed["esn+"] == ["reads", "keeps up", "accepts"]
         and passed["esn-class"] == list(SENSES)
         and (answer.loc["expects"].drop("esn-class") == "no").all()
     )
 
 
+def _cell(sense: str, model: str) -> str:
+    word, (page, figure) = answer[model][sense], FIGURES[sense]
+    text = f"{'**yes**' if word == 'yes' else word}<br>{SENSES[sense][0][model].mean():z.2f}"
+    if building_site():  # Only there can a link press a figure's buttons.
+        return f'<a href="{page}{figure}">{text}</a>'
+    return f"[{text}]({page.removesuffix('.html') or '18-your-turn'}.ipynb)"
+
+
 def the_answer(titles: dict[str, str]) -> str:
-    """A table in Markdown, so that its links work on the site and in a notebook."""
+    """A table in Markdown. A title has a place for its row's bound."""
     head = ["Sense", *(LABELS[model].replace("Trans", "Trans&shy;") for model in MAIN)]
     rows = [head, ["---"] * len(head)]
-    for sense, (tests, bound, link) in SENSES.items():
-        words = answer.loc[sense].replace({"yes": "**yes**"})
-        lowest = pd.concat(test.mean() for test in tests).groupby("model").min()
-        cells = [f"[{words[model]}]({link})<br>{lowest[model]:z.2f}" for model in MAIN]
-        rows.append([f"{titles[sense]}. Needs&nbsp;{bound:.2f}.", *cells])
+    for sense, (_, bound) in SENSES.items():
+        rows.append([titles[sense].format(f"{bound:.2f}"), *(_cell(sense, m) for m in MAIN)])
     return "\n".join(f"|{'|'.join(row)}|" for row in rows)
 
 
@@ -85,7 +98,7 @@ def the_test() -> HTML:
         "words": WORDS,
         "kinds": list(tiny.index),
         "models": [LABELS[model] for model in MAIN],
-        "luck": f"{binom.sf(EACH - 2, EACH, 0.5):.0%}",
+        "luck": round(1 / binom.sf(EACH - 2, EACH, 0.5)),
     }
     return toy("quiz", data, CAPTION)
 
@@ -99,5 +112,11 @@ def by_word(network: Any, sentences: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def foils() -> Figure:
-    return draw_chart(by_model(wins, "share of pairs won", (0, 1), {"passes →": RULE["above"]}))
+def the_foils() -> Explorer:
+    def chart(foils: str, new_role: str) -> Chart:
+        panels = {"A new role against its foil": won(foils, new_role)}
+        return by_model(panels, "share of pairs won", (0, 1), {"passes →": RULE["above"]})
+
+    choices = {"foils": ["hardest", *FOILS], "new_role": ["either", "subject", "object"]}
+    caption = f"“Hardest” takes for each model the kind of foil with which it does worst. {STORED}"
+    return Explorer(chart, choices, caption)

@@ -21,6 +21,7 @@ LABELS |= {
     "perfect learner": "Perfect learner",
     "any noun": "“Any noun”",
     "neighbours": "Neighbours",
+    "far-neighbours": "Far neighbours",
     "positions": "Positions",
     "frequencies": "Frequencies",
 }

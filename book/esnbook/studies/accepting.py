@@ -36,8 +36,17 @@ class Positions(Model):
         return self.weights["at"].take(words_read, axis=0, mode="clip")
 
 
+@dataclass
+class FarNeighbours(Neighbours):
+    """Expects the words that are three steps from the last one, in the table of neighbours."""
+
+    def predict_prefixes(self, tree: PrefixTree) -> Array:
+        return np.linalg.matrix_power(self.weights["beside"], 3)[tree.word]
+
+
 MAIN = ["esn", "esn+", "esn-mlp", "esn-class", "srn", "lstm", "transformer"]
-RIVALS = {"frequencies": Markov(order=0), "positions": Positions(), "neighbours": Neighbours()}
+RIVALS: dict[str, Any] = {"frequencies": Markov(order=0), "positions": Positions()}
+RIVALS |= {"neighbours": Neighbours(), "far-neighbours": FarNeighbours()}
 RIVALS |= {name: MODELS[name] for name in ["kn", "class-markov", *MAIN]}
 
 
@@ -50,8 +59,9 @@ def pairs(foil: str, seed: int, new_role: bool = True) -> pd.DataFrame:
         if not new_role:
             drawn["girls"] = drawn["boys"] = drawn["giraffes"]
         for pair in FOILS[foil]:
-            rows.append([" ".join(drawn.get(word, word) for word in s.split()) for s in pair])
-    return pd.DataFrame(rows, columns=["one", "other"])
+            sides = [" ".join(drawn.get(word, word) for word in side.split()) for side in pair]
+            rows.append([*sides, "subject" if "boys" in pair[0] else "object"])
+    return pd.DataFrame(rows, columns=["one", "other", "role"])
 
 
 def prefers(model: Any, pairs: pd.DataFrame, most: int = IMPOSSIBLE, by: str = "sum") -> Array:
@@ -65,7 +75,7 @@ def prefers(model: Any, pairs: pd.DataFrame, most: int = IMPOSSIBLE, by: str = "
 
 def accepting(model: str, repetition: int) -> Tables:
     """The networks and training texts are those of ``criteria``."""
-    seed, rows = repetition_seeds(0, repetition + 1)[-1], []
+    seed, tables = repetition_seeds(0, repetition + 1)[-1], []
     trained = replace(RIVALS[model]).fit(frank2008.training_grammar().sample(SENTENCES, seed), seed)
     for foil in FOILS:
         new = pairs(foil, seed)
@@ -75,17 +85,24 @@ def accepting(model: str, repetition: int) -> Tables:
             "familiar": prefers(trained, pairs(foil, seed, new_role=False)),
             "worst word": prefers(trained, new, by="max"),  # This came after looking.
         }
-        shares = pd.DataFrame(wins).mean()
-        rows.append({"model": model, "repetition": repetition, "foil": foil, **shares})
-    return {"accepting": pd.DataFrame(rows)}
+        won = pd.DataFrame(wins).groupby(new["role"]).mean().reset_index()
+        tables.append(won.assign(model=model, repetition=repetition, foil=foil))
+    return {"accepting": pd.concat(tables)}
+
+
+def shares(column: str = "new role", role: str = "either") -> pd.DataFrame:
+    """The share of pairs won: a row for each repetition, and a column for each foil and model."""
+    runs = load("accepting")
+    runs = runs if role == "either" else runs[runs["role"] == role]
+    return runs.pivot_table(column, "repetition", ["foil", "model"], sort=False)
 
 
 def claims() -> list[Claim]:
     entries, measured = {}, {}
-    for (model, foil), runs in load("accepting").groupby(["model", "foil"], sort=False):
+    for (foil, model), runs in shares().items():
         name = f"accepts-{model}-{foil}"
         statement = RULE["statement"].format(model=LABELS[model], foil=foil)
-        entries[name], measured[name] = RULE | {"statement": statement}, runs["new role"]
+        entries[name], measured[name] = RULE | {"statement": statement}, runs
     return judged(entries, measured)
 
 

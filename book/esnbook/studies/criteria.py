@@ -46,7 +46,7 @@ def criteria(paper: str, model: str, repetitions: int = REPETITIONS) -> Tables:
     """The metrics at each point of a paper's test, for a rival or the perfect learner."""
     language = Language.read(paper)
     chosen = RIVALS.get(model) or PerfectLearner(language.truth, Grammar.of(language.training))
-    metrics = [*METRICS, RANK]
+    metrics: list[Any] = [*METRICS, RANK]
     result = compare(
         language=language, models={model: chosen}, metrics=metrics, repetitions=repetitions
     )

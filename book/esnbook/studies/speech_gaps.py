@@ -1,5 +1,6 @@
 """Do nouns that were only objects stay so, in real speech? ``childes`` renews the table."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,6 @@ from esnbook.studies.speech import generated
 from esnlab import generator
 from esnlab.beyond.text.treebank import Treebank
 
-DRAWS = 20
 LEAST = [1, 2, 4, 8, 16]  # Nouns are grouped by how often they were met: at least so many times.
 SHARES = ["later", "ours", "bent coins"]
 
@@ -24,15 +24,16 @@ def role_counts(treebank: Treebank) -> pd.DataFrame:
 
 
 def later_shares(children: Sequence[Treebank]) -> pd.DataFrame:
-    """In each draw, half of the recordings, rounded down, are the past and the rest the future.
+    """A draw takes half of the recordings, rounded down, as the past. We make every such draw.
 
     A noun that was only an object, and comes again, gets a row in each group that it falls in: its
     share of later uses as a subject, and the ideal learner's forecast, as means over its draws.
     """
-    counts, rng, found = list(map(role_counts, children)), generator(0, "past and future"), []
-    for _ in range(DRAWS):
-        halves = np.split(rng.permutation(len(counts)), [len(counts) // 2])
-        past, future = (pd.concat(counts[n] for n in h).groupby(level=0).sum() for h in halves)
+    counts, found = list(map(role_counts, children)), []
+    whole = pd.concat(counts).groupby(level=0).sum()
+    for half in itertools.combinations(counts, len(counts) // 2):
+        past = pd.concat(half).groupby(level=0).sum()
+        future = whole.loc[past.index] - past
         nouns = past.assign(later=future["nsubj"] / future.sum(axis=1))
         for name, lean in {"ours": 0, "bent coins": 1}.items():
             nouns[name] = ideal.leaps(past["obj"], past["nsubj"], lean=lean)
