@@ -10,7 +10,7 @@ import pytest
 import esnlab
 from esnbook.chapters import your_turn
 from esnbook.studies import ideal, tiny_languages
-from esnbook.studies.accepting import FOILS, Positions, pairs, prefers
+from esnbook.studies.accepting import FOILS, ONE_ROLE, Positions, pairs, prefers
 from esnbook.studies.stored import load
 from esnlab import Corpus, Grammar, KneserNey, frank2008, generator
 
@@ -84,12 +84,14 @@ def test_without_zeros_the_choice_is_that_of_the_librarys_minimal_pairs(foil):
 
 
 def test_models_that_only_count_words_do_not_accept():
-    hardest = your_turn.won()[["frequencies", "positions", "neighbours", "far-neighbours", "kn"]]
+    hardest = your_turn.hardest()[
+        ["frequencies", "positions", "neighbours", "far-neighbours", "kn"]
+    ]
     assert hardest.mean().max() <= 0.5
 
 
 def test_the_role_of_a_pair_is_that_of_its_withheld_noun():
-    for foil in FOILS:
+    for foil in ONE_ROLE:
         table, nouns = pairs(foil, 0), TRUTH.category("N")
         for role, kind, n in [("subject", "N_male", 0), ("object", "N_fem", 1)]:
             own = Corpus(list(table["one"][table["role"] == role]))

@@ -83,7 +83,10 @@ def test_a_page_is_small_and_its_links_lead_somewhere(site, name):
     for link in map(urlsplit, {a["href"] for a in soup.select("a[href]")}):
         if not link.scheme:
             target = path.parent / unquote(link.path) if link.path else path
-            assert f'id="{link.fragment}"'.encode() in target.read_bytes() or not link.fragment
+            if link.fragment.startswith("figure-"):  # The page's script numbers its figures.
+                assert target.read_bytes().count(b'<div class="esn-chart') >= int(link.fragment[7:])
+            else:
+                assert f'id="{link.fragment}"'.encode() in target.read_bytes() or not link.fragment
     for image in soup.select("article img"):
         assert len(image["alt"]) > 20
         assert image.find_parent("figure").figcaption.text

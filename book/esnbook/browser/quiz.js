@@ -11,7 +11,7 @@ const SOUNDS = "blick dax fep gorp hoob jick kiv lum moop nel pilk ruv sool tiz 
 
 const KINDS =
   "A “new role” puts one of those two nouns where you never met it, and a “wrong” sentence has " +
-  "its verb out of place. The models had the same sentences and pairs.";
+  "its verb out of place. The book's networks had the same sentences and pairs.";
 const READING =
   "With 5 or 6 in the first column you learned the word order, and in the second you accept a " +
   "new role. The third has no right answer: at 0 you prefer the familiar, and at 3 both seem as " +

@@ -113,6 +113,6 @@ def speech_models() -> pd.DataFrame:
 
 def hardest_foils() -> pd.DataFrame:
     """Each column has the share of pairs won with the kind of foil for which it is lowest."""
-    runs = load("accepting").drop(columns=["role", "repetition"])
+    runs = load("accepting").query("foil != 'three-new-roles'").drop(columns=["role", "repetition"])
     means = runs.groupby(["model", "foil"], sort=False).mean()
     return means.groupby("model", sort=False).min().rename(LABELS)

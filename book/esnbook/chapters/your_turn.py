@@ -10,7 +10,7 @@ from esnbook.display.charts import Chart, by_model
 from esnbook.display.looks import LABELS
 from esnbook.display.notebook import building_site
 from esnbook.studies import accepting, criteria
-from esnbook.studies.accepting import FOILS, MAIN, RIVALS, RULE
+from esnbook.studies.accepting import MAIN, ONE_ROLE, RIVALS, RULE
 from esnbook.studies.stored import hypotheses, load, lowest
 from esnbook.studies.tiny_languages import EACH, LANGUAGES, WORDS, tiny_language
 from esnbook.widgets.explorer import Explorer
@@ -27,12 +27,15 @@ worst = criteria.at_the_worst_word().xs("frank2008", axis=1, level="paper")
 worst_in_2006 = criteria.at_the_worst_word().mean().xs("frank2006", level="paper")
 
 
-def won(foil: str = "hardest", role: str = "either", column: str = "new role") -> pd.DataFrame:
-    """The share of pairs won, by repetition and model. Each model has its own hardest foils."""
-    runs = accepting.shares(column, role)
-    hardest = {model: lowest(runs.xs(model, axis=1, level="model")) for model in RIVALS}
-    return runs[foil] if foil in FOILS else pd.DataFrame(hardest)
+def hardest(role: str = "either") -> pd.DataFrame:
+    """By repetition, the share of pairs that each model wins with its worst kind of foil."""
+    runs = accepting.shares(role=role)[ONE_ROLE]
+    return pd.DataFrame({model: lowest(runs.xs(model, axis=1, level=1)) for model in RIVALS})
 
+
+won = {"hardest": hardest(), "new subject": hardest("subject"), "new object": hardest("object")}
+won |= {foil.replace("-", " "): accepting.shares()[foil] for foil in accepting.FOILS}
+by_one_word = accepting.shares("worst word")["tempting"].mean()
 
 # For each sense: the runs, and the bound that they must clear.
 SENSES = {
@@ -40,7 +43,7 @@ SENSES = {
     "reads": (worst["weakest"], worst["weakest"]["neighbours"].mean()),
     "keeps up": (worst["worst"], -MUCH),
     "expects": (criteria.in_2008()["predicting"], EXPECTS),
-    "accepts": (won(), RULE["above"]),
+    "accepts": (won["hardest"], RULE["above"]),
 }
 FIGURES = {
     "reads": ("12-is-it-systematic.html", "?criterion2=of+2006#figure-2"),
@@ -113,10 +116,9 @@ def by_word(network: Any, sentences: dict[str, str]) -> pd.DataFrame:
 
 
 def the_foils() -> Explorer:
-    def chart(foils: str, new_role: str) -> Chart:
-        panels = {"A new role against its foil": won(foils, new_role)}
+    def chart(pairs: str) -> Chart:
+        panels = {"A sentence against its foil": won[pairs]}
         return by_model(panels, "share of pairs won", (0, 1), {"passes →": RULE["above"]})
 
-    choices = {"foils": ["hardest", *FOILS], "new_role": ["either", "subject", "object"]}
-    caption = f"“Hardest” takes for each model the kind of foil with which it does worst. {STORED}"
-    return Explorer(chart, choices, caption)
+    caption = f"The first three choices take each model's worst of the three kinds. {STORED}"
+    return Explorer(chart, {"pairs": list(won)}, caption)

@@ -17,6 +17,8 @@ from esnlab.base.prefixes import PrefixTree
 from esnlab.beyond.text.pairs import TIE
 
 RULE, FOILS = (hypotheses(__file__)[part] for part in ("accepts", "foils"))
+ONE_ROLE = ["mirrored", "tempting", "same-ending"]
+AS_ANIMALS = {"girls": "giraffes", "boys": "elephants", "women": "cats", "men": "cats"}
 DRAWS = 100  # Of other words for each pair.
 IMPOSSIBLE = 1000  # Bits for a probability of 0. That outweighs all other words of a sentence.
 MILD = 14  # Bits. As a check, no word costs more than this: about once in a training text.
@@ -57,7 +59,7 @@ def pairs(foil: str, seed: int, new_role: bool = True) -> pd.DataFrame:
     for _ in range(DRAWS):
         drawn = {old: new for kind in kinds for old, new in zip(kind, rng.permutation(kind))}
         if not new_role:
-            drawn["girls"] = drawn["boys"] = drawn["giraffes"]
+            drawn |= {noun: drawn[animal] for noun, animal in AS_ANIMALS.items()}
         for pair in FOILS[foil]:
             sides = [" ".join(drawn.get(word, word) for word in side.split()) for side in pair]
             rows.append([*sides, "subject" if "boys" in pair[0] else "object"])
