@@ -97,8 +97,8 @@ def test_a_page_is_small_and_its_links_lead_somewhere(site, name):
 def test_the_first_screen_answers_the_title(site, visit, width, height):
     page = visit(site / "book/index.html", width)
     page.set_viewport_size({"width": width, "height": height})
-    paragraphs = page.locator("article p").filter(has_text="ESN+")
-    expect(paragraphs.filter(has_text="expect").first).to_be_in_viewport(ratio=1)
+    answer = page.locator('article p:has(a[href$="#the-answer"])').filter(has_text="expect")
+    expect(answer).to_be_in_viewport(ratio=1)
 
 
 def test_figures_follow_the_theme_but_print_on_white(site, visit):
