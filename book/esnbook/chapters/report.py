@@ -7,6 +7,7 @@ from esnbook.display.looks import LABELS
 from esnbook.display.spread import draw_spread
 from esnbook.display.verdicts import Claims
 from esnbook.studies import papers, readings, readings_2006, speech
+from esnbook.studies.accepting import ONE_ROLE
 from esnbook.studies.stored import load
 from esnlab import Memoriser, frank2006, frank2008
 
@@ -113,6 +114,7 @@ def speech_models() -> pd.DataFrame:
 
 def hardest_foils() -> pd.DataFrame:
     """Each column has the share of pairs won with the kind of foil for which it is lowest."""
-    runs = load("accepting").query("foil != 'three-new-roles'").drop(columns=["role", "repetition"])
+    runs = load("accepting").drop(columns=["role", "repetition"])
+    runs = runs[runs["foil"].isin(ONE_ROLE)]
     means = runs.groupby(["model", "foil"], sort=False).mean()
     return means.groupby("model", sort=False).min().rename(LABELS)

@@ -33,8 +33,9 @@ def hardest(role: str = "either") -> pd.DataFrame:
     return pd.DataFrame({model: lowest(runs.xs(model, axis=1, level=1)) for model in RIVALS})
 
 
+by_foil = accepting.shares()
 won = {"hardest": hardest(), "new subject": hardest("subject"), "new object": hardest("object")}
-won |= {foil.replace("-", " "): accepting.shares()[foil] for foil in accepting.FOILS}
+won |= {foil.replace("-", " "): by_foil[foil] for foil in accepting.FOILS}
 by_one_word = accepting.shares("worst word")["tempting"].mean()
 
 # For each sense: the runs, and the bound that they must clear.
