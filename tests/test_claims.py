@@ -134,6 +134,7 @@ def test_the_measures_of_2008():
             "esn+-only-exception": 1,
             "esn-not-systematic": -0.3,
             "esn-often-worse": 2,
+            "esn-not-generally-better": 0.075,
             "smoothing": 1,
             "attractors": 0.2,
         }

@@ -58,7 +58,7 @@ def test_all_models_from_the_command_line(cli, files, tmp_path):
     models = "esn,esn+,markov,esn-mlp,srn,esn-class"
     code, out, _ = cli(*files(), "--models", models, "--units", 3, "--sentences", 200)
     scores = pd.read_csv(tmp_path / "out/scores.csv")
-    assert (code, "beats Markov" in out, len(scores)) == (0, True, 6 * 5 * 2)
+    assert (code, "better on average" in out, len(scores)) == (0, True, 6 * 5 * 2)
     assert set(scores["type"]) == {"swap", "2 words"}
     settings = json.loads((tmp_path / "out/settings.json").read_text())
     assert (settings["format"], "units=3" in settings["models"]["srn"]) == (1, True)

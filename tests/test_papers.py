@@ -76,7 +76,11 @@ def test_replicate_writes_its_files_and_obeys_the_seed(cli, tmp_path, result):
     for seed in (3, 4):
         arguments = ["--seed", seed, "--repetitions", 2, "--jobs", 1, "--out", tmp_path]
         code, out, err = cli("replicate", "frank2008", *arguments)
-        assert (code, "too few to decide" in out, "100%" in err) == (0, True, True)
+        assert (code, "1 experiment of 2 repetitions" in " ".join(out.split()), "100%" in err) == (
+            0,
+            True,
+            True,
+        )
         scores = pd.read_csv(tmp_path / "frank2008/scores.csv")
         assert list(scores.columns) == SCORES
         assert len(scores) == 3 * 2 * 4 * 6 * 2
@@ -110,7 +114,7 @@ def test_the_true_grammar_has_a_perfect_generalization_score():
 def test_more_experiments_leave_the_first_as_it_was(result, cli, tmp_path):
     arguments = ["--seed", 3, "--repetitions", 2, "--experiments", 2, "--jobs", 1]
     code, out, _ = cli("replicate", "frank2008", *arguments, "--out", tmp_path)
-    assert (code, "2 experiments, too few to decide" in out) == (0, True)
+    assert (code, "2 experiments of 2 repetitions" in " ".join(out.split())) == (0, True)
     scores = pd.read_csv(tmp_path / "frank2008/scores.csv")
     first, second = np.split(scores["score"].to_numpy(), 2)
     np.testing.assert_allclose(first, result.scores["score"], atol=1e-12)
@@ -145,7 +149,7 @@ def test_a_network_that_hits_the_cap_is_reported():
 
 
 def test_plain_replicate_runs_both_papers_at_full_size(cli, tmp_path):
-    code, out, _ = cli("replicate", "--repetitions", 1, "--jobs", 1, "--out", tmp_path)
+    code, out, _ = cli("replicate", "--all", "--repetitions", 1, "--jobs", 1, "--out", tmp_path)
     assert (code, "negative-scores" in out, "esn-mean" in out) == (0, True, True)
     scores = pd.read_csv(tmp_path / "frank2006/scores.csv")
     assert (list(scores.columns), len(scores), set(scores["model"])) == (SCORES, 15, {"esn-mlp"})

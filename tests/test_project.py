@@ -38,7 +38,7 @@ def test_an_installed_copy_runs_outside_the_checkout(root, tmp_path):
         sys.executable, "-c", "import esnlab; print(esnlab.__file__)", **options
     )
     script = shutil.which("esnlab", path=f"{site / 'bin'}{os.pathsep}{site / 'Scripts'}")
-    assert "esn+-mean" in run(script, "replicate", "frank2008", "--repetitions", 1, **options)
+    assert "0.923" in run(script, "replicate", "frank2008", "--repetitions", 1, **options)
     assert "who" in run(script, "grammar", "next", "elman1991", "dogs", **options)
 
 

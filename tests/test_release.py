@@ -1,7 +1,7 @@
 """What the releases gave stays as it was.
 
 Release 080a177 wrote ``tests/data/format-1``, release 82e9540 ``tests/data/format-2``, and
-release 5658599 the folder of that name.
+the releases 5658599 and a76adde the folders of those names.
 """
 
 import inspect
@@ -21,6 +21,7 @@ from esnlab import ESNMLP, frank2006, load_model
 RELEASE = Path(__file__).parent / "data/format-1"
 SECOND = RELEASE.with_name("format-2")
 THIRD = RELEASE.with_name("5658599")
+FOURTH = RELEASE.with_name("a76adde")
 SIGNATURES = {
     f"{release.name} {name}": signature
     for release in (RELEASE, SECOND)
@@ -110,7 +111,8 @@ def test_a_seed_gives_the_weights_that_it_gave(name):
 def assert_same_folder(folder, released):
     """Every released file is there, with its rows, its columns and its settings.
 
-    A sweep's means are over words now, and an unknown word has no surprisal.
+    A sweep's means are over words now, and an unknown word has no surprisal. Tuning judges on
+    more sentences than it did, so its scores differ, and the summary has gained columns.
     """
     for path in filter(Path.is_file, released.rglob("*")):
         ours = folder / path.relative_to(released)
@@ -118,6 +120,7 @@ def assert_same_folder(folder, released):
             new, old = (json.loads(LATER.sub("", file.read_text())) for file in (ours, path))
             assert set(new.pop("files")) >= set(old.pop("files"))
             old.pop("hashes", None)  # The last digit of a weight depends on the processor.
+            old.pop("version", None)
             assert {key: new[key] for key in old} == old
         elif path.name in ("claims.csv", "grades.csv", "experiments.csv"):
             new, old = pd.read_csv(ours), pd.read_csv(path)
@@ -130,7 +133,10 @@ def assert_same_folder(folder, released):
                 old["surprisal"] = old["surprisal"].mask(old["next"] == "<unk>")
                 pd.testing.assert_frame_equal(new, old, atol=1e-3)
         elif path.suffix == ".csv":
-            pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(path), atol=1e-3)
+            new, old = pd.read_csv(ours), pd.read_csv(path)
+            kept = old.columns.drop("score") if path.name == "tuning.csv" else old.columns
+            assert list(new.columns[: len(old.columns)]) == list(old.columns)
+            pd.testing.assert_frame_equal(new[kept], old[kept], atol=1e-3)
         elif path.suffix == ".pcfg":
             new, old = esnlab.Grammar.read(ours), esnlab.Grammar.read(path)
             assert [rule[:2] for rule in new.rules] == [rule[:2] for rule in old.rules]
@@ -241,3 +247,40 @@ def test_a_paper_of_format_1_keeps_its_claims(tmp_path):
     ours, theirs = (pd.read_csv(path / "claims.csv") for path in (tmp_path, RELEASE / "frank2008"))
     pd.testing.assert_frame_equal(ours, theirs)
     assert len(esnlab.Result.load(tmp_path).claims) == len(theirs)
+
+
+@pytest.mark.parametrize("name", ["compare", "text", "replicate/frank2008"])
+def test_a_result_of_the_fourth_release_opens_with_all_its_tables(name, tmp_path):
+    result = esnlab.Result.load(FOURTH / name)
+    result.save(tmp_path)
+    for path in (FOURTH / name).glob("*.csv"):
+        old = pd.read_csv(path)
+        new = pd.read_csv(tmp_path / path.name)
+        assert list(new.columns[: len(old.columns)]) == list(old.columns)
+        # That release let an interval leave the range of its metric, and now it stops there.
+        ends = old.columns.intersection(["score_low", "score_high", "low", "high"])
+        is_same = np.isclose(new[ends], old[ends], equal_nan=True)
+        assert (is_same | new[ends].isin([-1, 0, 1])).all(axis=None)
+        kept = old.columns.drop(ends)
+        pd.testing.assert_frame_equal(new[kept], old[kept])
+
+
+def test_a_sweep_a_language_and_a_model_of_the_fourth_release_open(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FOURTH, tmp_path / "copy"))
+    command = json.loads(Path("commands.json").read_text())["sweep"]
+    assert cli(*command.split(), "--out", "sweep")[0] == 0
+    for file in ("fits.jsonl", "sweep.csv", "settings.json"):
+        assert Path("sweep", file).read_text() == (FOURTH / "sweep" / file).read_text()
+    assert esnlab.Language.read("language").training.next_words("")["boys"] == 0
+    trained_today = esnlab.train("kn", Path("inputs/training.txt"))
+    assert load_model("kn.npz").next_words("the").equals(trained_today.next_words("the"))
+
+
+def test_replicate_writes_the_files_and_figures_of_the_fourth_release(cli, tmp_path):
+    command = json.loads((FOURTH / "commands.json").read_text())["replicate"]
+    assert cli(*command.split(), "--out", tmp_path)[0] == 0
+    assert_same_folder(tmp_path, FOURTH / "replicate")
+    old = pd.read_csv(FOURTH / "replicate/frank2008/claims.csv", index_col="claim")
+    new = pd.read_csv(tmp_path / "frank2008/claims.csv", index_col="claim").loc[old.index]
+    columns = ["paper", "ours", "verdict"]
+    pd.testing.assert_frame_equal(new[columns], old[columns], rtol=0.01)

@@ -71,7 +71,7 @@ def test_one_sentence_gives_no_verdict(cli, saved):
     files = ["--train", saved("\n".join(TRAINING)), "--test", saved("a b b", "one.txt")]
     _, printed, notes = cli("compare", *files, "--models", "uniform", "--jobs", 1)
     (row,) = (line.split() for line in printed.splitlines() if "uniform" in line)
-    assert (len(row), "points behind" in printed, "no verdict" in notes) == (6, False, True)
+    assert (len(row), "worst position" in printed, "no verdict" in notes) == (6, False, True)
 
 
 def test_repeated_files_are_all_taken_and_named(cli, saved, tmp_path):

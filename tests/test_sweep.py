@@ -1,7 +1,6 @@
 import errno
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -264,6 +263,6 @@ def test_table_4_is_judged_on_the_experiments_that_are_asked_for(cli, tmp_path, 
     code, out, _ = cli("sweep", "frank2008", "--experiments", 20, "--out", tmp_path)
     assert (code, asked) == (0, [(0, 5, 20)])
     for claim in papers.optimum_claims():
-        assert re.search(rf"(?m)^{re.escape(claim.claim)} .* {claim.verdict} +{claim.grade}", out)
+        assert f"\n{claim.claim}  {claim.verdict} ({claim.grade})\n" in out
     code, _, err = cli("sweep", "frank2008", "--experiments", 2, "--units", 30, "--out", tmp_path)
     assert code and "frank2008's own grid" in err

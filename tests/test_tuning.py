@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from esnlab import ESN, Grammar, compare
-from esnlab.experiments.tuning import candidates
+from esnlab import ESN, Grammar, Task, compare
+from esnlab.experiments.tuning import blind, candidates
 
 TRUTH = Grammar("S -> 'a' 'b' | 'a' 'c' | 'd' 'c'")
 TRAINING = Grammar("S -> 'a' 'b'")
@@ -45,3 +45,10 @@ def test_every_model_gets_the_same_budget_and_begins_with_its_own_settings():
             TRUTH, TRAINING, ["d c"], {"m": Always(), "kn": "kn"}, tune=4, repetitions=1
         )
     assert result.details["tuning"]["model"].value_counts().to_dict() == {"kn": 4, "m": 3}
+
+
+@pytest.mark.parametrize("sentences", [100, 5000])
+def test_settings_are_judged_on_2000_sentences_whatever_the_size_of_training(sentences):
+    task = blind(Task.read(TRUTH, TRAINING, ["d c"], sentences=sentences), seed=0)
+    assert len(task.tests["tuning"].corpus) == 2000
+    assert len(task.sample(0)) == sentences

@@ -73,8 +73,8 @@ def figure(entry: Entry, found: Evidence) -> Ruling:
     else:
         grade = "open"
     how_near = f"a factor of {FACTOR}" if rate else f"{margin:g}"
-    rule = "matches if in the central 95% of a curve fitted to the experiments"
-    rule += f"; else close if within {how_near}"
+    rule = "matches if the paper's figure lies in the central 95% of our experiments"
+    rule += f"; else close if our mean is within {how_near} of it"
     return Ruling(paper, found.interval(positive=rate), rule, grade)
 
 
@@ -98,12 +98,11 @@ def ordering(entry: Entry, found: Evidence) -> Ruling:
 
 
 def count(entry: Entry, found: Evidence) -> Ruling:
-    """``equals = n``. The interval stays above 0, and under ``most`` if that is given."""
+    """``equals = n``. A count cannot be negative, so its interval stays above 0."""
     share = float(np.mean(found.runs == entry["equals"]))
     grade = "typical" if share >= 0.5 else "compatible" if share >= 0.05 else "differs"
-    rule = "typical if half of the experiments give it; compatible if 5% do"
-    ours = found.interval(positive=True)
-    ours = Estimate(ours.value, max(ours.low, 0), min(ours.high, entry.get("most", math.inf)))
+    rule = "typical if half of our experiments give that number; compatible if 5% do"
+    ours = found.interval(positive=True).within(0, math.inf)
     return Ruling(entry["equals"], ours, rule, grade, share)
 
 
@@ -131,13 +130,16 @@ def judge(
 ) -> list[Claim]:
     """Apply to each claim the rule that its entry names.
 
-    ``measured`` has, for each claim, its figure in each of several independent runs.
+    ``measured`` has, for each claim, its figure in each of several independent runs. If an entry
+    gives the ``least`` or the ``most`` that its figure can be, the interval stays within that.
     """
     claims = []
     for name, runs in measured.items():
         entry, found = published[name], runs if isinstance(runs, Evidence) else Evidence.of(runs)
         (decide,) = (RULES[key] for key in entry if key in RULES)
         paper, ours, rule, grade, share = decide(entry, found)
+        if math.isfinite(found.error):  # A single run keeps its endless interval.
+            ours = ours.within(entry.get("least", -math.inf), entry.get("most", math.inf))
         verdict = (
             verdicts[0] if grade in FOR else verdicts[1] if grade in AGAINST else "inconclusive"
         )

@@ -24,6 +24,7 @@ from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Outcome, Scores, Trial, Wanted, run
 from esnlab.experiments.task import Source, Task
 from esnlab.experiments.tuning import tuned
+from esnlab.experiments.user_models import needs_training
 from esnlab.files.reading import Titles, reading
 from esnlab.files.text import FilePath
 from esnlab.grammar.pcfg import Grammar
@@ -73,7 +74,9 @@ def compare(
 
     ``models`` lists names, or maps labels to names and predictors. A predictor that has
     ``fit(sentences, seed)`` is copied and trained in each repetition, unless it is one of this
-    library's models and is trained already. ``units`` resizes the networks that are given by name.
+    library's models and is trained already. The intervals of a model that is not trained here
+    describe that one model, and not others of its kind.
+    ``units`` resizes the networks that are given by name.
     A scorer as in :func:`score`, such as ``"hf:NAME"``, takes part if the one metric is surprisal.
 
     ``tune`` lets each model try that many settings, from its ``SEARCH``. They are judged on new
@@ -119,6 +122,8 @@ def compare(
     result.details |= details | finer | (minimal.tables(outcomes) if minimal else {})
     if task.is_text:
         settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
+    if already_trained := [label for label, model in chosen.items() if not needs_training(model)]:
+        settings["already_trained"] = already_trained
     result.settings = settings | {
         "drop_seen": task.drop_seen,
         "mean_over": task.mean_over,

@@ -11,7 +11,7 @@ import pandas as pd
 from esnlab.checks import InputError, check_choice
 from esnlab.experiments import result_files
 from esnlab.experiments.claims import Claim
-from esnlab.experiments.summary import summarise
+from esnlab.experiments.summary import Summariser
 from esnlab.experiments.testset import POINT
 from esnlab.files.text import FilePath
 from esnlab.scoring.metrics import COSINE, Metric
@@ -66,29 +66,52 @@ class Result:
     def summary(
         self, baseline: str | None = None, metric: str | None = None, *, by: str | None = None
     ) -> pd.DataFrame:
-        """Each model's mean over the test's ``words``, and its lead over the baseline.
+        """Each model's mean score, and its lead over the baseline on average and at its worst.
 
-        A positive lead is a better score, whichever way the metric runs. Its 95% interval is
-        ``over`` the repetitions and the test's sentences, and a model ``beats`` the baseline if
-        that lies above 0. Without an interval there is no verdict. ``score_low`` to ``score_high``
-        is the same interval for the score. ``behind`` counts the points where a model trails by
-        more than .01. The baseline is ``markov``, or ``kn`` for a text.
+        The ``score`` is the mean over the test's ``words``, and ``score_low`` to ``score_high`` is
+        its 95% interval. The baseline is ``markov``, or ``kn`` for a text. A positive ``lead``
+        means a better score than the baseline's, whichever way the metric runs. A model ``beats``
+        the baseline on average if the lead's interval, ``low`` to ``high``, lies above 0.
 
-        ``by="type"`` gives rows for each type and for ``all``, as the command does. ``by="point"``
-        gives rows for each point. Except at new words, their intervals are over repetitions alone,
-        and a text has none. A paper's result has its mean over points, as ``mean_over`` says.
+        The column ``over`` says what those intervals allow for: usually other repetitions and
+        other test sentences. A model that was passed in already trained gets an interval over
+        sentences alone. Without an interval there is no verdict.
+
+        A model can be better on average and still fail badly at some words. With a grammar,
+        ``worst_lead`` is therefore the lead at the position where it is lowest, and ``worst_low``
+        to ``worst_high`` is its interval over the repetitions. Positions that only a few sentences
+        reach are left out. The book calls a model systematic only if this lead, in cosine, stays
+        above -0.05. ``behind`` counts the positions where a model trails by more than 0.01.
+
+        ``by="type"`` gives rows for each type of sentence and for ``all``, as the command does.
+        ``by="point"`` gives rows for each position in each type. Except at new words, their
+        intervals are over repetitions alone, and a text has none. A paper's result has its mean
+        over positions and not over words, as ``mean_over`` says.
         """
         check_choice("by", by or "type", ["type", "point"])
-        chosen, scores = self.metric(metric), self.scores_of(metric).assign(words=np.nan)
+        return self.summariser(baseline, metric).table(by)
+
+    def summariser(self, baseline: str | None = None, metric: str | None = None) -> Summariser:
+        """The scores under one metric, with all that is needed to sum them up."""
+        chosen = self.metric(metric)
+        scores = self.scores_of(metric).assign(words=np.nan)
         if "counts" in self.details:
             counts = self.details["counts"].set_index([*POINT, "repetition"])[chosen.name]
             scores["words"] = counts.reindex(scores[counts.index.names]).to_numpy()
-        if (items := self.details.get("item_scores")) is not None:
-            is_sample = items.groupby("test")["item"].transform("nunique") > 1  # One is none.
-            items = items[is_sample & (items["metric"] == chosen.name)]
-        baseline = baseline or self.settings.get("baseline", "markov")
-        table = summarise(scores, items, baseline, chosen, by, "min_count" in self.settings)
-        return table.assign(mean_over=self.mean_over)
+        items = self.details.get("item_scores")
+        if items is not None:
+            # A test of a single sentence gives no interval over sentences.
+            has_several = items.groupby("test")["item"].transform("nunique") > 1
+            items = items[has_several & (items["metric"] == chosen.name)]
+        return Summariser(
+            scores,
+            items,
+            baseline=baseline or self.settings.get("baseline", "markov"),
+            metric=chosen,
+            is_text="min_count" in self.settings,
+            mean_over=self.mean_over,
+            already_trained=self.settings.get("already_trained", ()),
+        )
 
     def summaries(self, by: str) -> pd.DataFrame:
         """The summaries of all the metrics in one table, with each point's example word."""
@@ -101,7 +124,11 @@ class Result:
         return table.rename(columns={"position": "place"})
 
     def at_new_words(self) -> "Result":
-        """The scores of the forecast of a withheld word, as position 0, and of the next, as 1."""
+        """The scores where a withheld word comes next (position 0), and after it (position 1).
+
+        A cosine at position 0 compares whole predictions, so it can be high even if the withheld
+        word gets no probability. To ask whether a model expects that word, use ``predicting``.
+        """
         if "new_word_scores" not in self.details:
             raise InputError("this test has no word that a training grammar withholds")
         names = {"metrics": "scores", "counts": "counts", "item_scores": "items"}

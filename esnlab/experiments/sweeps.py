@@ -127,20 +127,26 @@ def run_grid(
                 table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
         if folder and (left or not (folder / "sweep.csv").exists()):  # Else it may be edited.
             write_csv(table[[*axes, "score"]], folder / "sweep.csv")
-    table.attrs = {"metric": metric, "mean_over": mean_over}
+    already_trained = [label for label, model in models.items() if not needs_training(model)]
+    table.attrs = {"metric": metric, "mean_over": mean_over, "already_trained": already_trained}
     if infinite := np.isinf(table["score"]).sum():
         message = f"the {metric.name} is infinite in {infinite} of {len(table)} fits"
         warnings.warn(message + metric.why_infinite, stacklevel=3)
     return table
 
 
-def means(table: pd.DataFrame, axes: Iterable[str]) -> pd.DataFrame:
+def means(table: pd.DataFrame, axes: Iterable[str], metric: Metric | None) -> pd.DataFrame:
     """Each model's mean ``score`` at each setting, with its 95% interval over the repetitions."""
     keys = ["model", *axes]
-    groups = table.groupby(keys, dropna=False, sort=False)["score"]
-    rows = [(*point, *statistics.mean(scores)) for point, scores in groups]
+    limits = metric.limits if metric else (-np.inf, np.inf)
+    rows = []
+    for point, scores in table.groupby(keys, dropna=False, sort=False)["score"]:
+        estimate = statistics.mean(scores)
+        # A single repetition keeps its endless interval, which is shown as no interval at all.
+        rows.append((*point, *(estimate.within(*limits) if len(scores) > 1 else estimate)))
     found = pd.DataFrame(rows, columns=[*keys, "score", "low", "high"])
-    found.loc[~np.isfinite(found["score"]), ["low", "high"]] = np.nan
+    already_trained = found["model"].isin(table.attrs.get("already_trained", ()))
+    found.loc[already_trained | ~np.isfinite(found["score"]), ["low", "high"]] = np.nan
     return found.astype(table.dtypes[keys])
 
 

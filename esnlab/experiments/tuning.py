@@ -54,7 +54,7 @@ def _plain(value: Any) -> Any:
 
 
 def blind(task: Task, seed: int) -> Task:
-    """The task with sentences of the training language, unseen in training, as its only test."""
+    """The task with a separate sample of the training language as its only test."""
     rng, training = generator(seed, "tuning sentences"), task.training
     if isinstance(training, Corpus):
         order, size = rng.permutation(len(training)), max(1, round(HELD_OUT * len(training)))
@@ -62,7 +62,9 @@ def blind(task: Task, seed: int) -> Task:
             raise InputError("tuning needs at least two training sentences")
         fresh, training = training[order[:size]], training[np.sort(order[size:])]
     else:
-        fresh = task.sample(int(rng.integers(2**32)))[:FRESH_SENTENCES]
+        # A small training text must not shrink the sample on which the settings are judged.
+        large_enough = replace(task, sentences=max(task.sentences, FRESH_SENTENCES))
+        fresh = large_enough.sample(int(rng.integers(2**32)))[:FRESH_SENTENCES]
     test = TestSet("tuning", fresh, ["all"] * len(fresh))
     return replace(
         task, training=training, tests={test.name: test}, drop_seen=False, new_sentences={}

@@ -101,7 +101,18 @@ def parser() -> argparse.ArgumentParser:
 
     sub = _command(commands, "replicate", "rerun a paper, or both, and judge its claims")
     sub.add_argument("paper", nargs="?", choices=PAPERS, default=None)
-    sub.add_argument("--experiments", type=int, metavar="N", help="judged together; default: 1")
+    sub.add_argument(
+        "--experiments",
+        type=int,
+        metavar="N",
+        help="run the paper's whole experiment N times and judge them together; default: 1",
+    )
+    sub.add_argument(
+        "--all",
+        dest="all_claims",
+        action="store_true",
+        help="print every claim with its measure, and not only the main ones",
+    )
     _add_running(sub)
 
     sub = _command(commands, "compare", "test models on a language or a text")

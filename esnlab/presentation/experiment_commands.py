@@ -9,7 +9,6 @@ import pandas as pd
 from esnlab.base.folders import check_folder
 from esnlab.checks import InputError, check_count
 from esnlab.experiments import comparison, sweeps
-from esnlab.experiments.claims import ENOUGH, Claim, claims_table
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.result_files import DETAILS
 from esnlab.experiments.results import Result
@@ -19,7 +18,9 @@ from esnlab.papers import frank2006, frank2008
 from esnlab.papers.frank2008 import search
 from esnlab.presentation.arguments import PAPERS
 from esnlab.presentation.cli import note
-from esnlab.presentation.printing import columns
+from esnlab.presentation.comparison_text import comparison_text
+from esnlab.presentation.printing import columns, metric_title
+from esnlab.presentation.replication_text import replication_text, table_4_text
 
 TASK_OPTIONS = ("language", "truth", "train", "test", "sentences", "min_count", "drop_seen")
 FIGURES = [f"{name}.{kind}" for name in ("figure1", "new_words") for kind in ("png", "svg")]
@@ -27,7 +28,11 @@ PAPER_AXES = dict(zip(["units", "reservoir_scales", "input_scales"], search.AXES
 
 
 def replicate(
-    paper: str | None, out: Path | None = None, jobs: int | None = None, **options: Any
+    paper: str | None,
+    out: Path | None = None,
+    jobs: int | None = None,
+    all_claims: bool = False,
+    **options: Any,
 ) -> None:
     names = [paper] if paper else PAPERS
     for name in names:
@@ -37,10 +42,13 @@ def replicate(
         result = module.replicate(jobs=jobs, progress=True, **options)
         if "networks" in result.details:
             for network in result.details["networks"].query("not stopped").itertuples():
-                note(f"network {network.repetition} hit the cap, {network.sentences:,} sentences")
-        print(f"{name}: {_how_firm(result.settings['experiments'])}")
-        _print_claims(result.claims)
-        print()
+                note(
+                    f"network {network.repetition} had not reached the paper's criterion after "
+                    f"{network.sentences:,} sentences, so it was tested as it stood"
+                )
+        if name != names[0]:
+            print()
+        print(replication_text(result, all_claims))
         _save(result, out and out / name)
 
 
@@ -56,20 +64,12 @@ def compare(out: Path | None = None, jobs: int | None = None, **options: Any) ->
     asked = {"summary", "new_words", *DETAILS} - {"experiments", *unasked}
     _check(out, "compare", *asked)
     result = comparison.compare(jobs=jobs, progress=True, **_with_files(options))
-    _print_summary(result, "type")
-    if "new_word_scores" in result.details:
-        print("\nAt a withheld word, and after it")
-        _print_summary(result.at_new_words(), "point")
-    if shares := result.settings.get("unknown"):
-        parts = (f"{share:.1%} of {name}" for name, share in shares.items())
-        print(f"\nRare and unknown words: {', '.join(parts)}")
-    if "accuracy" in result.details:
-        print(f"\nMinimal pairs, with a tie as half\n{columns(result.details['accuracy'])}")
-    if tuning := result.settings.get("tuning"):
-        how = f"by {tuning['by']}, on {tuning['on']} sentences"
-        print(f"\nThe best of {tuning['budget']} settings, {how}")
-        for label, settings in tuning["chosen"].items():
-            print(f"{label}: {', '.join(f'{name}={value}' for name, value in settings.items())}")
+    print(comparison_text(result))
+    if (result.summaries("type")["beats"] == "").any():
+        note(
+            "a row without an interval gets no verdict; an interval needs a finite lead, "
+            "two repetitions, and scores that vary over the repetitions or the test sentences"
+        )
     _save(result, out)
 
 
@@ -125,14 +125,7 @@ def _paper_sweep(out: Path, jobs: int | None, options: dict[str, Any]) -> None:
         seed, repetitions = options.get("seed", 0), table["repetition"].nunique()
         workers = Workers(jobs, options.get("scheduler"), progress=True)
         reruns = search.rerun(search.contenders(table), seed, repetitions, experiments, workers)
-        print(f"\nTable 4: {_how_firm(experiments)}")
-        _print_claims(search.search_claims(reruns, experiments))
-
-
-def _how_firm(experiments: int) -> str:
-    more = f", too few to decide every claim; --experiments {ENOUGH} is what the report runs"
-    count = "one experiment" if experiments == 1 else f"{experiments} experiments"
-    return count + more if experiments < ENOUGH else count
+        print(f"\n{table_4_text(search.search_claims(reruns, experiments), experiments)}")
 
 
 def _with_files(options: dict[str, Any]) -> dict[str, Any]:
@@ -146,48 +139,22 @@ def _with_files(options: dict[str, Any]) -> dict[str, Any]:
     return options | files
 
 
-def _print_summary(result: Result, by: str) -> None:
-    rival = "Markov" if result.settings["baseline"] == "markov" else result.settings["baseline"]
-    titles = {"beats": f"beats {rival}", "behind": "points behind"}
-    tables = result.summaries(by)
-    for n, (name, table) in enumerate(tables.groupby("metric", sort=False)):
-        if name != "cosine" or len(result.metrics) > 1:
-            better = "higher" if result.metric(name).higher_is_better else "lower"
-            print("\n" * (n > 0) + f"{name} ({better} is better)")
-        optional = table.filter(["perplexity", "behind"])
-        empty = [title for title in optional if not optional[title].dropna().any()]
-        plain = ["metric", "over", "mean_over", *(["test"] if table["test"].nunique() == 1 else [])]
-        print(columns(table.drop(columns=plain + empty).rename(columns=titles)))
-    over = " or ".join(filter(None, tables["over"].unique()))
-    print(f"Means are over {result.mean_over}" + (f", and intervals over {over}." if over else "."))
-    if (tables["beats"] == "").any():
-        note("no interval, so no verdict: that takes a finite lead, 2 repetitions and 2 sentences")
-
-
 def _print_best(table: pd.DataFrame, axes: list[str], out: Path) -> None:
-    lower_is_better = not table.attrs["metric"].higher_is_better
+    metric = table.attrs["metric"]
     apart = ["model", *(axis for axis in axes if axis == sweeps.SIZE)]
-    ranked = sweeps.means(table, axes).sort_values("score", ascending=lower_is_better)
+    means = sweeps.means(table, axes, metric)
+    ranked = means.sort_values("score", ascending=not metric.higher_is_better)
     best = ranked.groupby(apart, dropna=False).head(3).sort_values(apart, kind="stable")
     settings = {
         axis: ["" if pd.isna(value) else str(value) for value in best[axis]] for axis in axes
     }
     print(f"Each model's best settings, three at most; all fits are in {out / 'sweep.csv'}")
+    print(f"Metric: {metric_title(metric)}")
     print(columns(best.assign(**settings)))
     print(f"Means are over {table.attrs['mean_over']}. Intervals are over repetitions.")
     has_ranks = "rank" in table and "rank" not in axes and "units" in table
     if has_ranks and (short := (table["rank"] <= table["units"]).sum()):
         note(f"in {short} fits the states lack full rank, so their scores depend on the cut-off")
-
-
-def _print_claims(claims: list[Claim]) -> None:
-    table = claims_table(claims).astype({"paper": str}).sort_values("kind", kind="stable")
-    table["share"] = ["" if pd.isna(share) else f"{share:.0%}" for share in table["share"]]
-    shown = ["claim", "paper", "ours", "low", "high", "verdict", "grade", "share", "statement"]
-    for kind, rows in table.groupby("kind"):
-        if kind == "input":
-            print("Checks of the language and the tests")
-        print(columns(rows[[name for name in shown if (table[name] != "").any()]]))
 
 
 def _check(folder: Path | None, command: str, *tables: str) -> None:

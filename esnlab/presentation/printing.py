@@ -1,8 +1,35 @@
 """Numbers and tables as plain text."""
 
 import math
+import textwrap
 
 import pandas as pd
+
+from esnlab.scoring.metrics import Metric
+
+WIDTH = 100  # The columns of a terminal that running text may fill.
+
+
+def paragraph(text: str, indent: int = 0) -> str:
+    """The text with single spaces, broken into lines that fit the terminal."""
+    margin = " " * indent
+    return textwrap.fill(
+        " ".join(text.split()),
+        WIDTH,
+        initial_indent=margin,
+        subsequent_indent=margin,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 repetition" or "5 repetitions"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def metric_title(metric: Metric) -> str:
+    return f"{metric.name} ({'higher' if metric.higher_is_better else 'lower'} is better)"
 
 
 def number(value: float) -> str:

@@ -33,7 +33,7 @@ def plot_sweep(table: pd.DataFrame, metric: str | Metric | None = None) -> Figur
     varied = [name for name in names if table[name].nunique() > 1]
     varied.sort(key=lambda name: (name != SIZE, -table[name].nunique()))
     along = (varied or names or ["model"])[0]
-    lines = _lines(means(table, names), along, varied[1:])
+    lines = _lines(means(table, names, measure), along, varied[1:])
     shown = _best(lines, measure.sign if measure else 1)
     taken = {LOOKS[model][1] for model in table["model"] if model in LOOKS}
     free = cycle([colour for colour, _ in PALETTE if colour not in taken] or ["0.2"])

@@ -22,7 +22,8 @@ class Metric:
     ``needs`` names the arguments after p: ``"truth"`` (rows of true probabilities), ``"next"``
     (the id of the word that came), ``"withheld"`` (rows that mark the words which only the true
     grammar allows) or ``"baseline"`` (the grammatical mass of 2006's non-generalizing network).
-    NaN means that the score is not defined there. ``range`` is the axis of plots; None fits it.
+    NaN means that the score is not defined there. ``range`` is the lowest and the highest
+    possible score. Intervals stay within it, and it is the axis of plots; None fits the axis.
 
     With a true grammar, means take in the forecasts from ``first_position`` on; 0 is that of the
     first word. ``in_bits`` marks a score of true probabilities, which tuning follows by surprisal.
@@ -46,6 +47,21 @@ class Metric:
     def sign(self) -> int:
         """Times this, a larger score is a better one."""
         return 1 if self.higher_is_better else -1
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and the highest score that is possible, as far as they are known."""
+        if self.range:
+            return self.range
+        if self.function in (surprisal, kl):
+            return 0, np.inf
+        return -np.inf, 1 if self.function is predicting else np.inf
+
+    @property
+    def lead_limits(self) -> tuple[float, float]:
+        """The limits of a difference between two scores."""
+        least, most = self.limits
+        return least - most, most - least
 
     @property
     def is_surprisal(self) -> bool:

@@ -9,6 +9,8 @@ from scipy import special
 
 from esnlab.base.arrays import Array
 
+ROUNDING = 1e-9  # A difference that is smaller than this comes from rounding alone.
+
 
 class Estimate(NamedTuple):
     """A figure with its interval. One repetition gives an endless interval."""
@@ -16,6 +18,14 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """The same estimate, with its interval cut off where the figure cannot go."""
+        # A user's metric may state a range that its scores leave, and then that is no true limit.
+        if not least - ROUNDING <= self.value <= most + ROUNDING:
+            return self
+        low, high = np.clip([self.low, self.high], min(least, self.value), max(most, self.value))
+        return Estimate(self.value, float(low), float(high))
 
 
 class Evidence(NamedTuple):

@@ -12,7 +12,7 @@ from esnbook.studies.stored import lowest
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import LANGUAGES, STORED, measured
 from esnlab import METRICS, Result
-from esnlab.papers.frank2008.measures import MUCH
+from esnlab.experiments.worst_position import FAR_BEHIND
 from esnlab.presentation import score_chart
 from esnlab.scoring import statistics
 
@@ -54,7 +54,7 @@ def live(result: Result) -> pd.DataFrame:
 def both_criteria() -> Explorer:
     models = [model for model in criteria.RIVALS if model not in ("markov", "any noun")]
     tests = {
-        "of 2008": ("worst", "lead over Best Markov at the worst word", (-0.6, 0.1), -MUCH),
+        "of 2008": ("worst", "lead over Best Markov at the worst word", (-0.6, 0.1), -FAR_BEHIND),
         "of 2006": ("weakest", "generalization score at the worst word", (-1, 1), 0),
     }
 

@@ -15,7 +15,7 @@ from esnbook.display.verdicts import Claims
 from esnbook.studies import papers, textbook
 from esnbook.widgets.inspector import examples, inspector
 from esnlab import ESN, MODELS, Markov, Result, Task, compare, cosine, frank2008, repetition_seeds
-from esnlab.papers.frank2008.measures import MUCH
+from esnlab.experiments.worst_position import FAR_BEHIND
 from esnlab.presentation import look, score_chart
 
 twenty = papers.result_2008()
@@ -74,7 +74,7 @@ def sorted_leads(result: Result) -> Figure:
         for model in ("esn", "esn+"):
             axes.plot(np.sort(leads_of(result, model, name).mean()), **look(model))
         axes.axhline(0, color=look("markov")["color"])
-        axes.axhline(-MUCH, color="0.2", linestyle=":", linewidth=1)
+        axes.axhline(-FAR_BEHIND, color="0.2", linestyle=":", linewidth=1)
         axes.set(title=name, xlabel="points, from worst to best", ylabel="lead", xticks=[])
     panels[0].legend()
     return figure
@@ -86,5 +86,5 @@ def averages() -> Figure:
 
 
 def with_a_textbook_esn() -> Figure:
-    y, bound = "lead at the worst point", {"passes →": -MUCH}
+    y, bound = "lead at the worst point", {"passes →": -FAR_BEHIND}
     return draw_chart(by_model({"": tuned_worst}, y, (-0.5, 0.1), bound))

@@ -16,7 +16,7 @@ from esnbook.studies.tiny_languages import EACH, LANGUAGES, WORDS, tiny_language
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import STORED
 from esnbook.widgets.scripts import toy
-from esnlab.papers.frank2008.measures import MUCH
+from esnlab.experiments.worst_position import FAR_BEHIND
 from esnlab.scoring.statistics import mean
 
 CAPTION = "Each visit draws a new language. The site's address keeps it, but never your answers."
@@ -42,7 +42,7 @@ by_one_word = accepting.shares("worst word")["tempting"].mean()
 SENSES = {
     # The bound of 2006 is 0, but on this language a table of neighbours just clears that.
     "reads": (worst["weakest"], worst["weakest"]["neighbours"].mean()),
-    "keeps up": (worst["worst"], -MUCH),
+    "keeps up": (worst["worst"], -FAR_BEHIND),
     "expects": (criteria.in_2008()["predicting"], EXPECTS),
     "accepts": (won["hardest"], RULE["above"]),
 }

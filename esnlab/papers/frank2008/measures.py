@@ -9,12 +9,12 @@ from esnlab.base.arrays import Array
 from esnlab.experiments.claims import MARGIN, read_published
 from esnlab.experiments.replication import Measure
 from esnlab.experiments.results import Result
+from esnlab.experiments.worst_position import FAR_BEHIND
 from esnlab.papers.frank2008 import language
 from esnlab.scoring.statistics import wilcoxon_z
 
 PUBLISHED = read_published(language.FOLDER / "claims.toml")
 GENERALIZATION, SYSTEMATICITY = language.TESTS
-MUCH = 0.05
 BAD = 0.5
 # The test in which the paper names one exception for each network.
 EXCEPTIONS = {"esn": GENERALIZATION, "esn+": SYSTEMATICITY}
@@ -124,7 +124,7 @@ def conclusions_changed_by_smoothing(result: Result) -> float:
 
     def conclusions(baseline: str) -> list[bool]:
         general = [mean_lead(result, m, GENERALIZATION, baseline) > MARGIN for m in EXCEPTIONS]
-        systematic = [worst_lead(result, m, baseline) > -MUCH for m in EXCEPTIONS]
+        systematic = [worst_lead(result, m, baseline) > -FAR_BEHIND for m in EXCEPTIONS]
         return general + systematic
 
     return sum(a != b for a, b in zip(conclusions("markov"), conclusions("laplace")))
@@ -159,7 +159,8 @@ MEASURES: dict[str, Measure] = {
     "esn+-exception-observations": partial(observations, model="esn+"),
     "esn+-only-exception": partial(other_exceptions, model="esn+"),
     "esn-not-systematic": partial(worst_lead, model="esn"),
-    "esn-often-worse": partial(points_behind, model="esn", test=SYSTEMATICITY, by=MUCH),
+    "esn-often-worse": partial(points_behind, model="esn", test=SYSTEMATICITY, by=FAR_BEHIND),
+    "esn-not-generally-better": partial(mean_lead, model="esn", test=SYSTEMATICITY),
     "smoothing": conclusions_changed_by_smoothing,
     "attractors": partial(fact, name="esn+ attractors"),
 }
