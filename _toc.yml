@@ -32,6 +32,7 @@ parts:
     chapters:
       - file: docs/teaching
       - file: book/report
+        title: Replication report
       - file: book/later-work
       - file: book/glossary
       - file: book/bibliography

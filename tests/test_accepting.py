@@ -1,4 +1,4 @@
-"""Chapter 18: the foils, the tiny languages and the book's answer."""
+"""The report's foils, and the tiny languages and the answer of chapter 18."""
 
 import itertools
 from types import SimpleNamespace
@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 import esnlab
-from esnbook.chapters import your_turn
+from esnbook.chapters import index, your_turn
 from esnbook.studies import ideal, tiny_languages
-from esnbook.studies.accepting import FOILS, ONE_ROLE, Positions, pairs, prefers
+from esnbook.studies.accepting import FOILS, ONE_ROLE, Positions, pairs, prefers, shares
+from esnbook.studies.random_foils import count_new_roles, random_pairs
 from esnbook.studies.stored import load
 from esnlab import Corpus, Grammar, KneserNey, frank2008, generator
 
@@ -83,11 +84,34 @@ def test_without_zeros_the_choice_is_that_of_the_librarys_minimal_pairs(foil):
     assert prefers(TRUTH, table).all()
 
 
-def test_models_that_only_count_words_do_not_accept():
-    hardest = your_turn.hardest()[
-        ["frequencies", "positions", "neighbours", "far-neighbours", "kn"]
-    ]
-    assert hardest.mean().max() <= 0.5
+@pytest.mark.parametrize(
+    "model", ["frequencies", "positions", "neighbours", "far-neighbours", "bigram", "kn"]
+)
+def test_a_model_that_only_counts_words_fails_with_some_kind_of_foil(model):
+    assert shares().mean()[ONE_ROLE].xs(model, level="model").min() <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("sentence", "count"),
+    [
+        ("girls see boys", 0),
+        ("cats from boys see dogs", 1),
+        ("cats see dogs with girls that men love", 2),
+        ("boys that see girls love women", 3),
+    ],
+)
+def test_new_roles_are_counted(sentence, count):
+    assert count_new_roles(tuple(sentence.split())) == count
+
+
+def test_a_random_foil_swaps_two_neighbours_and_is_ungrammatical():
+    table = random_pairs(seed=1)
+    assert table["one"].nunique() == len(table) == 1500
+    assert TRUTH.allows(list(table["one"])).all() and not TRUTH.allows(list(table["other"])).any()
+    assert list(TRAINING.allows(list(table["one"]))) == list(table["new roles"] == 0)
+    for one, other in table[SIDES].map(str.split).to_numpy():
+        left, right = np.flatnonzero(np.array(one) != other)
+        assert 0 < left == right - 1 and (one[left], one[right]) == (other[right], other[left])
 
 
 def test_the_role_of_a_pair_is_that_of_its_withheld_noun():
@@ -130,8 +154,8 @@ def test_a_tiny_languages_pairs_are_new_and_of_the_kinds_that_they_say(number):
 @pytest.mark.parametrize(("mean", "expected"), [(0.8, "yes"), (0.7, "no"), (0.76, "open")])
 def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(mean, expected, monkeypatch):
     runs = pd.DataFrame({"esn": [mean - 0.01, mean, mean + 0.01]})
-    monkeypatch.setitem(your_turn.SENSES, "accepts", (runs, 0.75))
-    assert your_turn.verdict("accepts", "esn") == expected
+    monkeypatch.setitem(your_turn.SENSES, "expects", (runs, 0.75))
+    assert your_turn.verdict("expects", "esn") == expected
 
 
 def test_the_readme_gives_the_first_pages_answer(root, monkeypatch):
@@ -141,3 +165,8 @@ def test_the_readme_gives_the_first_pages_answer(root, monkeypatch):
     assert your_turn.is_the_answer()
     monkeypatch.setattr(your_turn, "answer", your_turn.answer.replace("no", "yes"))
     assert not your_turn.is_the_answer()
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_first_pages_example_separates_the_networks_at_other_seeds(seed):
+    assert index.the_example_separates_the_networks(seed)

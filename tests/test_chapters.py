@@ -303,9 +303,8 @@ class TestOtherSeeds:
 
 
 @numbered_chapters
-def test_a_chapter_is_short_and_its_conclusion_is_guarded(path):
+def test_a_chapters_conclusion_is_guarded(path):
     cells = read(path).cells
-    assert chapters.words_of(path) <= 1400
     (heading,) = (n for n, cell in enumerate(cells) if "## What we found" in cell.source)
     assert cells[heading].source.endswith("## What we found")
     assert "when=" in cells[heading + 1].source

@@ -10,9 +10,13 @@ import sys
 from importlib import import_module
 from operator import attrgetter
 
+import pytest
+
 import esnlab
 from esnbook.build import readme
 from esnbook.display import reference
+from esnbook.studies import papers
+from esnbook.studies.stored import load
 from esnlab.base.registry import MODELS
 from esnlab.checks import LIMITS
 from esnlab.scoring.metrics import METRICS
@@ -46,8 +50,23 @@ def test_the_readme_is_true(root, capsys):
     text = (root / "README.md").read_text(encoding="utf-8")
     assert readme.VERDICTS.search(text)[0] == readme.headline_table()
     exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
-    # A forecast that ignores the words before it stays well below this.
-    assert float(capsys.readouterr().out) > 0.9
+    printed = capsys.readouterr().out
+    shown = re.search(r"```text\n(.*?)```", text, re.DOTALL)[1]
+    decimal = re.compile(r"-?\d\.\d+")
+    assert decimal.sub("", printed) == decimal.sub("", shown)
+    # Another processor may round the last digit the other way.
+    expected = pytest.approx(list(map(float, decimal.findall(shown))), abs=0.011)
+    assert list(map(float, decimal.findall(printed))) == expected
+
+
+def test_the_readme_declares_the_departure_with_both_results(root):
+    literal = load("literal").mean()
+    ours = {claim.claim: claim.ours for claim in papers.result_2008().claims}
+    sentence = (
+        f"the plain ESN scores {literal['esn']:.3f} and ESN+ scores {literal['esn+']:.3f}, "
+        f"against our {ours['esn-mean']:.3f} and {ours['esn+-mean']:.3f}."
+    )
+    assert sentence in (root / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_manual_has_every_limit_model_and_metric(root):

@@ -20,3 +20,10 @@ def test_the_first_reading_of_2006_is_the_replication():
     both = ours.merge(load("scores-2006"), on=["repetition", "type", "position"])
     assert len(both) == 15 * 10 * readings_2006.EXPERIMENTS
     assert both["score_x"].tolist() == pytest.approx(both["score_y"].tolist(), abs=1e-4)
+
+
+def test_the_literal_study_is_the_reading_with_equally_likely_categories():
+    number = readings.READINGS["categories", *readings.OURS[1:]]
+    expected = load("readings").query(f"reading == {number}").drop(columns="reading")
+    literal = load("literal").head(readings.EXPERIMENTS)[expected.columns]
+    assert literal.to_numpy() == pytest.approx(expected.to_numpy(), abs=2e-4)

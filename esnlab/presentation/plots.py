@@ -1,4 +1,4 @@
-"""Figure 1, and the look that all figures share."""
+"""The figure of scores by word, and the look that all figures share."""
 
 import math
 from itertools import cycle
@@ -70,7 +70,7 @@ def axis_label(metric: Metric) -> str:
 
 
 def score_chart(result: Result, each_run: bool = False, metric: str | None = None) -> Chart:
-    """The numbers of Figure 1, as plain data that :func:`draw` or a browser can draw."""
+    """The scores by word, as plain data that :func:`draw` or a browser can draw."""
     if not isinstance(result, Result):
         raise InputError(f"expected the result of compare, not a {type(result).__name__}")
     scores, chosen = result.scores_of(metric), result.metric(metric)
@@ -158,7 +158,7 @@ def _fonts_for(text: str) -> tuple[list[str], set[str]]:
 
 
 def plot_scores(result: Result, metric: str | None = None) -> Figure:
-    """Draw a result like the papers' Figure 1: a panel for each test and type of sentence.
+    """Draw the score after each word, with a panel for each test and type of sentence.
 
     Lines are means and dots are repetitions. Shaded words need no generalization.
     Only the first 48 panels are drawn. ``metric`` names another than the result's first.

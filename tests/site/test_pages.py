@@ -117,6 +117,16 @@ def test_figures_follow_the_theme_but_print_on_white(site, visit):
     assert brightness(picture.screenshot()) > 0.95
 
 
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_report_prints_as_an_article_of_at_most_ten_pages(site, visit, paper):
+    page = visit(site / "book/report.html")
+    pages = re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))
+    assert 4 <= len(pages) <= 10
+    page.emulate_media(media="print")
+    expect(page.locator("article h2:visible").last).to_contain_text("Code and references")
+    expect(page.locator(".esn-picture:visible")).to_have_count(2)
+
+
 def test_in_jupyterlab_figures_follow_the_theme(run_chapter):
     page = run_chapter("01-language", "nouns_after(")
     picture = page.locator(".esn-picture").first

@@ -155,10 +155,10 @@ def test_the_first_page_leads_to_the_answer_on_one_screen_of_a_phone(site, visit
     page.get_by_role("link", name="Our answer").tap()
     table = page.locator("#the-answer table")
     expect(table).to_be_in_viewport(ratio=1)
-    assert table.locator("td a").count() == 4 * len(MAIN)
+    assert table.locator("td a").count() == 3 * len(MAIN)
 
 
-@pytest.mark.parametrize("row", range(4))
+@pytest.mark.parametrize("row", range(3))
 def test_a_cell_leads_to_a_figure_that_shows_its_row(visit, address, row):
     page = visit(f"{address}#the-answer", 390, **PHONE)
     cells = page.locator("#the-answer tbody tr").nth(row).locator("a")

@@ -19,7 +19,7 @@ def search(site, visit, query):
         (".923", "report", ".923"),
         (".38", "08-learning", "0.38"),
         ("10800", "01-language", "10,800"),
-        ("1536", "index", "1,536"),
+        ("1536", "11-open-readings", "1,536"),
         ("2006", "08-learning", "2006"),
         ("Cernansky", "bibliography", "Čerňanský"),
         ("Kneser-Ney", "glossary", "Kneser"),

@@ -6,23 +6,21 @@ python -m esnbook.build.readme
 import re
 from pathlib import Path
 
-from esnbook.studies.papers import MAIN, all_claims
+from esnbook.studies.papers import HEADLINES, all_claims
 from esnlab import frank2008, plot_scores
 from esnlab.presentation import interval, number
 
 ROOT = Path(__file__).parents[3]
-DETAILS = ["esn-mean", "esn+-mean", "esn-only-exception", "smoothing", "esn-optimum"]
-DETAILS += ["2006-negative-scores"]
 VERDICTS = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)", re.DOTALL)
 
 
 def headline_table() -> str:
-    lines = ["| Claim | Paper | Ours [95% interval] | Verdict |", "|---" * 4 + "|"]
-    for claim in all_claims().set_index("claim").loc[MAIN + DETAILS].itertuples():
-        ours = f"{claim.measure}: {number(claim.ours)} {interval(claim.low, claim.high)}".strip()
-        lines.append(
-            f"| {claim.year}: {claim.statement} | {claim.paper} | {ours} | {claim.verdict} |"
-        )
+    lines = ["| Claim | Measure | Paper | Ours [95% interval] | Verdict |", "|---" * 5 + "|"]
+    for claim in all_claims().set_index("claim").loc[HEADLINES].itertuples():
+        statement = f"{claim.year}: {claim.statement}"
+        ours = f"{number(claim.ours)} {interval(claim.low, claim.high)}".strip()
+        cells = [statement, claim.measure, str(claim.paper), ours, claim.verdict]
+        lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
 

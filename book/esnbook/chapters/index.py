@@ -12,20 +12,18 @@ from IPython.display import HTML
 
 from esnbook.display.looks import kinds_of_word, style
 from esnbook.display.verdicts import Claims
-from esnbook.studies import criteria, papers, readings
-from esnbook.studies.stored import load
+from esnbook.studies import criteria, papers
 from esnbook.widgets.grammars import for_the_page
 from esnbook.widgets.scripts import toy
-from esnlab import MODELS, Corpus, frank2008, repetition_seeds
+from esnlab import MODELS, Corpus, cosine, frank2008, repetition_seeds
 from esnlab.presentation import look
 
 claims = Claims(papers.claims())
-fitting = readings.fitting(load("readings"))
-survives = (readings.grades(load("readings")) == "holds")["esn+-systematic"][fitting]
 markov = papers.result_2008().by_point("markov", "systematicity").mean(axis=None)
 predicting = criteria.in_2008()["predicting"].mean()
 NETWORKS = ["esn", "esn+", "esn-class"]
 EXAMPLES = ["boys see", "girls see", "boys", "boys that men love"]
+HARD_EXAMPLE = "boys see girls that men"
 
 
 @cache
@@ -74,3 +72,12 @@ def playground(seed: int = 0) -> HTML:
 def after(prefix: str, words: Sequence[str]) -> pd.Series:
     """What each network of the predictor gives to these words."""
     return pd.Series({name: m.next_words(prefix)[words].sum() for name, m in train(0)[1].items()})
+
+
+def the_example_separates_the_networks(seed: int = 0) -> bool:
+    """Whether ESN+ predicts well after the first page's example, and the plain ESN does not."""
+    _, networks = train(seed)
+    truth = frank2008.true_grammar().next_words(HARD_EXAMPLE)
+    plain = cosine(networks["esn"].next_words(HARD_EXAMPLE), truth)
+    plus = cosine(networks["esn+"].next_words(HARD_EXAMPLE), truth)
+    return bool(plain < 0.85 and plus > 0.9)

@@ -15,7 +15,8 @@ from esnbook.studies.stored import load
 from esnbook.widgets.explorer import Explorer
 from esnbook.widgets.results import STORED
 from esnlab import MARGIN
-from esnlab.papers.frank2008.measures import MUCH, PUBLISHED
+from esnlab.experiments.worst_position import FAR_BEHIND
+from esnlab.papers.frank2008.measures import PUBLISHED
 
 claims = Claims(papers.claims(), leads.claims())
 paper = {model: PUBLISHED[f"{model}-mean"]["matches"] for model in ("esn", "esn+")}
@@ -26,8 +27,7 @@ systematic = holds["esn+-systematic"]
 fits = {near: readings.fitting(stored, near) for near in (0.005, 0.01, 0.012, 0.02)}
 held = {near: systematic[chosen] for near, chosen in fits.items()}
 added = means[fits[0.012] & ~fits[0.01]]
-literal = means.loc[("categories", *readings.OURS[1:])]
-literal_counts = readings.literal_counts()
+literal = load("literal").mean()
 winners = {tuple(leads.winner(cutoff).values()) for cutoff in leads.CUTOFFS}
 table_4_wins = papers.published_setting("esn") in winners
 rates, by_prefix = leads.by_rate(), leads.negative_by_prefix()
@@ -49,7 +49,7 @@ def versions() -> Explorer:
         behind = -runs["esn+ worst"].mean()
         note = f"Both are within {MARGIN} of the paper." if off <= MARGIN else f"Off by {off:.3f}."
         note += f" At its worst word ESN+ trails the best Markov model by {behind:.3f}"
-        note += ", which is too much for the paper's claim." if behind > MUCH else "."
+        note += ", which is too much for the paper's claim." if behind > FAR_BEHIND else "."
         made = rows({"Systematicity test": pd.DataFrame(marks)}, "mean cosine", (0.6, 0.95))
         return made | {"note": note, "digits": 3}
 

@@ -1,4 +1,4 @@
-"""The report's figure and tables."""
+"""The figure and the tables of the report's appendices."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -6,14 +6,13 @@ from matplotlib.figure import Figure
 from esnbook.display.looks import LABELS
 from esnbook.display.spread import draw_spread
 from esnbook.display.verdicts import Claims
-from esnbook.studies import papers, readings, readings_2006, speech
-from esnbook.studies.accepting import ONE_ROLE
+from esnbook.studies import accepting, criteria, papers, readings, readings_2006, speech
 from esnbook.studies.stored import load
 from esnlab import Memoriser, frank2006, frank2008
+from esnlab.experiments.worst_position import FAR_BEHIND
 
 of_2008, of_2006 = papers.result_2008(), papers.result_2006()
 claims = Claims(papers.claims())
-excess = pd.Series({n: claims[n].ours - float(claims[n].paper) for n in ("esn-mean", "esn+-mean")})
 paper_is_lowest = papers.averages_lie_under_ours()
 srn_settings = len(load("srn-search").query("depth == 1 and paper == 'frank2006'"))
 SRN_COLUMNS = {"learning_rate": "learning rate", "loss": "cross-entropy"}
@@ -29,34 +28,34 @@ mixed = (
     .groupby("sentences")["mixed"]
     .agg(["sum", "size"])
 )
+cosines = criteria.in_2008()["cosine"].mean()
 CONCLUSIONS = {
-    "esn+-beats-esn": "ESN+ beats ESN",
-    "esn+-leads": "ESN+ beats Markov on average",
-    "esn-not-systematic": "ESN is much worse in places",
-    "esn+-systematic": "ESN+ is nowhere much worse",
+    "esn+-beats-esn": "ESN+ beats the plain ESN",
+    "esn+-leads": "ESN+ beats the Markov model on average",
+    "esn-not-systematic": "The plain ESN is far behind somewhere",
+    "esn+-systematic": "ESN+ is never far behind",
     "esn+-generalizes": "ESN+ generalizes",
-    "esn-generalizes": "ESN generalizes",
+    "esn-generalizes": "The plain ESN generalizes",
 }
 
 
 def spread() -> Figure:
     panels = {
-        "ESN's average": (of_2008, "esn-mean", "esn"),
-        "ESN+'s average": (of_2008, "esn+-mean", "esn+"),
-        "ESN's lead, worst point": (of_2008, "esn-not-systematic", "esn"),
-        "ESN+'s lead, worst point": (of_2008, "esn+-systematic", "esn+"),
+        "Plain ESN: mean score": (of_2008, "esn-mean", "esn"),
+        "ESN+: mean score": (of_2008, "esn+-mean", "esn+"),
+        "Plain ESN: worst lead": (of_2008, "esn-not-systematic", "esn"),
+        "ESN+: worst lead": (of_2008, "esn+-systematic", "esn+"),
         "2006: lowest score": (of_2006, "all-positive", "esn-mlp"),
         "2006: % negative scores": (of_2006, "negative-scores", "esn-mlp"),
     }
     return draw_spread(panels)
 
 
-def of_the_papers(query: str) -> pd.DataFrame:
+def remaining_claims() -> pd.DataFrame:
+    """The papers' claims that are not in the table of the article."""
     table = papers.all_claims()
-    main, replicated = table["claim"].isin(papers.MAIN), table["verdict"] == "replicated"
-    detail = ~main & (table["kind"] == "finding")
-    chosen = table.assign(main=main, detail=detail, replicated=replicated).query(query)
-    return chosen.assign(statement=chosen["year"] + ": " + chosen["statement"])
+    table = table[~table["claim"].isin(papers.HEADLINES)]
+    return table.assign(statement=table["year"] + ": " + table["statement"])
 
 
 def one_change() -> dict[str, tuple[str, ...]]:
@@ -70,10 +69,32 @@ def one_change() -> dict[str, tuple[str, ...]]:
 
 def versions_of_2008() -> pd.DataFrame:
     means = readings.reading_means(load("readings"))
-    columns = {"esn": "ESN", "esn+": "ESN+", "markov": "Markov"}
-    columns |= {"esn worst": "ESN's worst", "esn+ worst": "ESN+'s worst"}
+    columns = {
+        "esn": "Plain ESN",
+        "esn+": "ESN+",
+        "markov": "Markov",
+        "esn worst": "Worst lead, plain ESN",
+        "esn+ worst": "Worst lead, ESN+",
+        "esn lead": "Mean lead, plain ESN",
+    }
     changed = means.loc[list(one_change().values()), list(columns)].set_axis(list(one_change()))
     return changed.rename(columns=columns).rename_axis("version")
+
+
+def fitting_versions() -> pd.DataFrame:
+    """The means of the versions that come within the margin of both published scores."""
+    stored = load("readings")
+    return readings.reading_means(stored)[readings.fitting(stored)]
+
+
+def the_next_nearest_versions_fail() -> bool:
+    """Whether the nearest versions outside the margin score ``[end]``, and put ESN+ far behind."""
+    means = readings.reading_means(load("readings")).drop(fitting_versions().index)
+    published = [claims["esn-mean"].paper, claims["esn+-mean"].paper]
+    distance = (means[["esn", "esn+"]] - published).abs().max(axis=1)
+    nearest = means[distance == distance.min()]
+    score_the_end = set(nearest.index.unique("scored")) == {"[end] too"}
+    return score_the_end and (nearest["esn+ worst"] < -FAR_BEHIND).all()
 
 
 def versions_by_grade() -> pd.DataFrame:
@@ -83,7 +104,7 @@ def versions_by_grade() -> pd.DataFrame:
 
 
 def versions_of_2006() -> pd.DataFrame:
-    columns = {"stopped": "reach .98", "lowest": "lowest score", "hard": "hard points"}
+    columns = {"stopped": "reach 0.98", "lowest": "lowest score", "hard": "hard positions"}
     columns |= {"negative": "% negative", "fewest": "at best"}
     return versions.rename(columns=columns).sort_values("% negative")
 
@@ -91,12 +112,13 @@ def versions_of_2006() -> pd.DataFrame:
 def errata() -> dict[str, float]:
     """What the grammars say, where the papers' words say otherwise."""
     old, new = frank2006.training_grammar(), frank2008.training_grammar()
+    printed = readings.grammar("training", "categories")
     animals = old.category("N_anim_sg") + old.category("N_anim_pl")
     return {
         "animals 2006": old.next_words("")[animals].sum(),
         "plural": Memoriser(old).next_words("boys that")[old.category("V_pl")].sum(),
         "animals 2008": new.next_words("")[new.category("N_anim")].sum(),
-        "seen": readings.literal_counts()["seen"].mean(),
+        "animals as printed": printed.next_words("")[printed.category("N_anim")].sum(),
     }
 
 
@@ -115,6 +137,13 @@ def speech_models() -> pd.DataFrame:
 def hardest_foils() -> pd.DataFrame:
     """Each column has the share of pairs won with the kind of foil for which it is lowest."""
     runs = load("accepting").drop(columns=["role", "repetition"])
-    runs = runs[runs["foil"].isin(ONE_ROLE)]
+    runs = runs[runs["foil"].isin(accepting.ONE_ROLE)]
     means = runs.groupby(["model", "foil"], sort=False).mean()
     return means.groupby("model", sort=False).min().rename(LABELS)
+
+
+def won_against_random_foils() -> pd.DataFrame:
+    pairs = load("random-foils").groupby("new roles")["pairs"].mean()
+    groups = ["No new role", "One", "Two", "Three or more"]
+    headings = [f"{group} ({count:.0f})" for group, count in zip(groups, pairs)]
+    return accepting.against_random_foils().set_axis(headings, axis=1).rename(LABELS)

@@ -33,7 +33,6 @@ def leads_of(result: Result, model: str, test: str = "systematicity") -> pd.Data
 
 
 worst = {model: leads_of(twenty, model).min(axis=1) for model in ("esn", "esn+")}
-points_ahead = (leads_of(twenty, "esn").mean() > 0).sum()
 
 
 def points(units: int, sentences: int, seed: int) -> HTML:

@@ -1,4 +1,4 @@
-"""Chapter 18: the reader's test, unlikely against ungrammatical, and the book's answer."""
+"""Chapter 18: the reader's test, and the book's answer."""
 
 from typing import Any
 
@@ -6,15 +6,13 @@ import pandas as pd
 from IPython.display import HTML
 from scipy.stats import binom
 
-from esnbook.display.charts import Chart, by_model
 from esnbook.display.looks import LABELS
 from esnbook.display.notebook import building_site
-from esnbook.studies import accepting, criteria
-from esnbook.studies.accepting import MAIN, ONE_ROLE, RIVALS, RULE
-from esnbook.studies.stored import hypotheses, load, lowest
+from esnbook.display.verdicts import Claims
+from esnbook.studies import classes, criteria
+from esnbook.studies.accepting import MAIN
+from esnbook.studies.stored import hypotheses, load
 from esnbook.studies.tiny_languages import EACH, LANGUAGES, WORDS, tiny_language
-from esnbook.widgets.explorer import Explorer
-from esnbook.widgets.results import STORED
 from esnbook.widgets.scripts import toy
 from esnlab.experiments.worst_position import FAR_BEHIND
 from esnlab.scoring.statistics import mean
@@ -27,30 +25,17 @@ worst = criteria.at_the_worst_word().xs("frank2008", axis=1, level="paper")
 worst_in_2006 = criteria.at_the_worst_word().mean().xs("frank2006", level="paper")
 
 
-def hardest(role: str = "either") -> pd.DataFrame:
-    """By repetition, the share of pairs that each model wins with its worst kind of foil."""
-    runs = accepting.shares(role=role)[ONE_ROLE]
-    return pd.DataFrame({model: lowest(runs.xs(model, axis=1, level=1)) for model in RIVALS})
-
-
-by_foil = accepting.shares()
-won = {"hardest": hardest(), "new subject": hardest("subject"), "new object": hardest("object")}
-won |= {foil.replace("-", " "): by_foil[foil] for foil in accepting.FOILS}
-by_one_word = accepting.shares("worst word")["tempting"].mean()
-
 # For each sense: the runs, and the bound that they must clear.
 SENSES = {
     # The bound of 2006 is 0, but on this language a table of neighbours just clears that.
-    "reads": (worst["weakest"], worst["weakest"]["neighbours"].mean()),
+    "beats a memoriser": (worst["weakest"], worst["weakest"]["neighbours"].mean()),
     "keeps up": (worst["worst"], -FAR_BEHIND),
     "expects": (criteria.in_2008()["predicting"], EXPECTS),
-    "accepts": (won["hardest"], RULE["above"]),
 }
 FIGURES = {
-    "reads": ("12-is-it-systematic.html", "?criterion2=of+2006#figure-2"),
+    "beats a memoriser": ("12-is-it-systematic.html", "?criterion2=of+2006#figure-2"),
     "keeps up": ("12-is-it-systematic.html", "#figure-2"),
     "expects": ("12-is-it-systematic.html", "?measure=predicting#figure-1"),
-    "accepts": ("", "#figure-2"),
 }
 
 
@@ -64,13 +49,22 @@ answer = pd.DataFrame({model: {sense: verdict(sense, model) for sense in SENSES}
 
 
 def is_the_answer() -> bool:
-    """Whether the table bears out what this chapter, the first page and the README conclude."""
-    passed = {model: list(answer.index[answer[model] == "yes"]) for model in MAIN}
+    """Whether the data bear out what this chapter, the first page and the README conclude."""
+    keeps_up = answer.loc["keeps up"]
+    each_remedy_has_its_language = (keeps_up["esn+"], keeps_up["esn-mlp"]) == (
+        "yes",
+        "no",
+    ) and worst_in_2006["worst", "esn-mlp"] > -FAR_BEHIND > worst_in_2006["worst", "esn+"]
+    cosines = criteria.in_2008()["cosine"].mean()
+    of_classes = Claims(classes.claims())
     return (
-        passed["esn"] == ["reads"]
-        and passed["esn+"] == ["reads", "keeps up", "accepts"]
-        and passed["esn-class"] == list(SENSES)
+        cosines["esn"] > cosines["markov"]
+        and keeps_up["esn"] == "no"
+        and each_remedy_has_its_language
+        and (answer["esn-class"] == "yes").all()
         and (answer.loc["expects"].drop("esn-class") == "no").all()
+        and of_classes.are("tie", "reservoir-2008")
+        and of_classes.are("supported", "class-price")
     )
 
 
@@ -79,7 +73,7 @@ def _cell(sense: str, model: str) -> str:
     text = f"{'**yes**' if word == 'yes' else word}<br>{SENSES[sense][0][model].mean():z.2f}"
     if building_site():  # Only there can a link press a figure's buttons.
         return f'<a href="{page}{figure}">{text}</a>'
-    return f"[{text}]({page.removesuffix('.html') or '18-your-turn'}.ipynb)"
+    return f"[{text}]({page.removesuffix('.html')}.ipynb)"
 
 
 def the_answer(titles: dict[str, str]) -> str:
@@ -114,12 +108,3 @@ def by_word(network: Any, sentences: dict[str, str]) -> pd.DataFrame:
         words, bits = [*sentence.split(), "[end]"], network.surprisal([sentence])
         columns[name] = [f"{w} {b:.1f}".replace("inf", "∞") for w, b in zip(words, bits)][1:]
     return pd.DataFrame(columns)
-
-
-def the_foils() -> Explorer:
-    def chart(pairs: str) -> Chart:
-        panels = {"A sentence against its foil": won[pairs]}
-        return by_model(panels, "share of pairs won", (0, 1), {"passes →": RULE["above"]})
-
-    caption = f"The first three choices take each model's worst of the three kinds. {STORED}"
-    return Explorer(chart, {"pairs": list(won)}, caption)

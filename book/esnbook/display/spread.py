@@ -32,7 +32,7 @@ def draw_spread(panels: Mapping[str, tuple[Result, str, str]]) -> Figure:
         top = max(8, height.max() + 2)
         side = 1 if published - low < high - published else -1
         axes.annotate(
-            "bound" if is_bound else "paper",
+            "threshold" if is_bound else "paper",
             (published, top),
             (3 * side, 0),
             textcoords="offset points",

@@ -1,7 +1,7 @@
 """The report's tables of claims. Each row has an anchor, for the chapters to link to."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -30,37 +30,68 @@ def anchor(claim: str) -> str:
     return "claim-" + claim.replace("+", "-plus")
 
 
-def _statement(claim: Any) -> str:
-    how = escape(f"{claim.where}. Measured: {claim.measure}. Rule: {claim.rule}.")
+def _target(claim: Any, content: str) -> str:
+    """The content, as the place that a link to this claim leads to."""
     name = escape(anchor(claim.claim))  # JupyterLab looks for it under an attribute of its own.
+    return f'<span id="{name}" data-jupyter-id="{name}">{content}</span>'
+
+
+def _statement(claim: Any) -> str:
+    rule = escape(f"Where the claim is made: {claim.where}. Its grade: {claim.rule}.")
     return (
-        f'<span id="{name}" data-jupyter-id="{name}">{escape(claim.statement)}</span> '
-        f"<details><summary>The rule</summary> <small>{how}</small></details>"
+        f"{_target(claim, escape(claim.statement))} <br>"
+        f"<small>Measure: {escape(claim.measure)}.</small> "
+        f"<details><summary>The rule</summary> <small>{rule}</small></details>"
     )
 
 
-def _verdict(claim: Any, runs: str) -> str:
+def _verdict(claim: Any, runs: str, grades: bool) -> str:
     mark = MARKS.get(claim.verdict, "✗")
     lines = [f'<strong class="esn-{claim.verdict.split()[0]}">{mark}&nbsp;{claim.verdict}</strong>']
-    if claim.grade:
+    if grades and claim.grade:
         lines.append(f"<small>{escape(claim.grade)}</small>")
-    if not math.isnan(claim.share):
+    if grades and not math.isnan(claim.share):
         lines.append(f"<small>{claim.share:.0%} of {runs}</small>")
     return " <br>".join(lines)
 
 
-def verdicts(claims: pd.DataFrame | Sequence[Claim], caption: str, source: str = "Paper") -> None:
-    """Show claims, each with its folded rule, verdict, finer grade and share of experiments."""
+def _ours(claim: Any) -> str:
+    return (
+        f'<span data-label="Ours">{number(claim.ours)}</span> '
+        f"<small>{interval(claim.low, claim.high)}</small>"
+    )
+
+
+def verdicts(
+    claims: pd.DataFrame | Sequence[Claim], caption: str, source: str = "Paper", grades: bool = True
+) -> None:
+    """Show claims, each with its measure, its folded rule and its verdict.
+
+    With ``grades``, a verdict also has its finer grade and the percentage of runs that agree.
+    """
     if not isinstance(claims, pd.DataFrame):
         claims = claims_table(claims)
     rows = [
         [
             _statement(claim),
             f'<span data-label="{source}">{escape(str(claim.paper))}</span>',
-            f'<span data-label="Ours">{number(claim.ours)}</span> '
-            f"<small>{interval(claim.low, claim.high)}</small>",
-            _verdict(claim, "experiments" if source == "Paper" else "runs"),
+            _ours(claim),
+            _verdict(claim, "experiments" if source == "Paper" else "runs", grades),
         ]
         for claim in claims.itertuples()
     ]
     display(HTML(table_of(caption, ["Claim", source, "Ours", "Verdict"], rows, "esn-claims")))
+
+
+def verdict_grid(claims: Mapping[str, Mapping[str, Claim]], caption: str) -> None:
+    """Show one question that was judged for several models (rows) and conditions (columns)."""
+    rows = []
+    for model, by_condition in claims.items():
+        cells = [escape(model)]
+        for claim in by_condition.values():
+            mark = MARKS.get(claim.verdict, "✗")
+            figure = _target(claim, f"{mark}&nbsp;{claim.ours:.2f}")
+            cells.append(f"{figure} <br><small>{interval(claim.low, claim.high)}</small>")
+        rows.append(cells)
+    conditions = list(next(iter(claims.values())))
+    display(HTML(table_of(caption, ["model", *conditions], rows)))

@@ -9,8 +9,9 @@ import pandas as pd
 from esnbook.display.looks import LABELS
 from esnbook.studies.contrasts import Neighbours
 from esnbook.studies.criteria import REPETITIONS, SENTENCES
+from esnbook.studies.random_foils import random_pairs
 from esnbook.studies.stored import Study, Tables, hypotheses, judged, load, product
-from esnlab import MODELS, Claim, Corpus, Markov, frank2008, generator, repetition_seeds
+from esnlab import MODELS, Claim, Corpus, KneserNey, Markov, frank2008, generator, repetition_seeds
 from esnlab.base.arrays import Array, normalised
 from esnlab.base.model import Model
 from esnlab.base.prefixes import PrefixTree
@@ -49,6 +50,7 @@ class FarNeighbours(Neighbours):
 MAIN = ["esn", "esn+", "esn-mlp", "esn-class", "srn", "lstm", "transformer"]
 RIVALS: dict[str, Any] = {"frequencies": Markov(order=0), "positions": Positions()}
 RIVALS |= {"neighbours": Neighbours(), "far-neighbours": FarNeighbours()}
+RIVALS |= {"bigram": KneserNey(order=2)}
 RIVALS |= {name: MODELS[name] for name in ["kn", "class-markov", *MAIN]}
 
 
@@ -89,23 +91,35 @@ def accepting(model: str, repetition: int) -> Tables:
         }
         won = pd.DataFrame(wins).groupby(new["role"]).mean().reset_index()
         tables.append(won.assign(model=model, repetition=repetition, foil=foil))
-    return {"accepting": pd.concat(tables)}
+    drawn = random_pairs(seed)
+    wins = {"won": prefers(trained, drawn), "capped": prefers(trained, drawn, most=MILD)}
+    by_group = pd.DataFrame(wins).groupby(drawn["new roles"])
+    at_random = by_group.mean().assign(pairs=by_group.size()).reset_index()
+    return {
+        "accepting": pd.concat(tables),
+        "random-foils": at_random.assign(model=model, repetition=repetition),
+    }
 
 
-def shares(column: str = "new role", role: str = "either") -> pd.DataFrame:
+def shares() -> pd.DataFrame:
     """The share of pairs won: a row for each repetition, and a column for each foil and model."""
-    runs = load("accepting")
-    runs = runs if role == "either" else runs[runs["role"] == role]
-    return runs.pivot_table(column, "repetition", ["foil", "model"], sort=False)
+    return load("accepting").pivot_table("new role", "repetition", ["foil", "model"], sort=False)
 
 
-def claims() -> list[Claim]:
-    entries, measured = {}, {}
+def against_random_foils() -> pd.DataFrame:
+    """The fraction of pairs won: a row for each model, and a column for each count of new roles."""
+    return load("random-foils").pivot_table("won", "model", "new roles", sort=False)
+
+
+def claims_by_model() -> dict[str, dict[str, Claim]]:
+    """For each model's label, its verdict with each kind of hand-built foil."""
+    claims: dict[str, dict[str, Claim]] = {}
     for (foil, model), runs in shares().items():
         name = f"accepts-{model}-{foil}"
         statement = RULE["statement"].format(model=LABELS[model], foil=foil)
-        entries[name], measured[name] = RULE | {"statement": statement}, runs
-    return judged(entries, measured)
+        (claim,) = judged({name: RULE | {"statement": statement}}, {name: runs})
+        claims.setdefault(LABELS[model], {})[foil.replace("-", " ")] = claim
+    return claims
 
 
 STUDIES = {

@@ -8,6 +8,7 @@ import pandas as pd
 
 from esnbook.studies.stored import Study, Tables, load, product
 from esnlab import ESNMLP, METRICS, MODELS, Claim, Result, claims_table, frank2008
+from esnlab.experiments.replication import part
 from esnlab.papers.frank2006 import experiment as experiment2006
 from esnlab.papers.frank2008 import experiment as experiment2008
 from esnlab.papers.frank2008 import measures as measures2008
@@ -17,9 +18,26 @@ from esnlab.presentation import look
 EXPERIMENTS = 20
 NETWORKS = experiment2006.NETWORKS
 REPETITIONS = 5
-# The papers' conclusions. Their other claims are details, or restate these.
+# The claims that make up the papers' main results.
 MAIN = ["esn-generalizes", "esn+-generalizes", "esn+-systematic", "esn-not-systematic"]
 MAIN += ["2006-all-positive"]
+# The table of the report and the README adds the published figures and every failed finding.
+HEADLINES = [
+    "2006-all-positive",
+    "2006-hard-points",
+    "2006-first-word",
+    "2006-negative-scores",
+    "esn-generalizes",
+    "esn+-generalizes",
+    "esn+-systematic",
+    "esn-not-systematic",
+    "esn-not-generally-better",
+    "esn-mean",
+    "esn+-mean",
+    "esn-only-exception",
+    "smoothing",
+    "esn-optimum",
+]
 published_setting = search.published_setting
 
 
@@ -99,6 +117,14 @@ def result_2008() -> Result:
     settings = {"paper": "frank2008", "repetitions": REPETITIONS, "experiments": EXPERIMENTS}
     result = Result(load("scores-2008"), pd.DataFrame(), settings, [], details)
     return experiment2008.with_claims(result)
+
+
+@cache
+def leads_by_experiment(model: str, test: str) -> pd.DataFrame:
+    """A network's lead at each position that needs generalization, with a row per experiment."""
+    firsts = range(0, EXPERIMENTS * REPETITIONS, REPETITIONS)
+    experiments = (part(result_2008(), range(first, first + REPETITIONS)) for first in firsts)
+    return pd.DataFrame([measures2008.leads(one, model, test) for one in experiments])
 
 
 def averages_lie_under_ours() -> bool:

@@ -174,24 +174,6 @@ STUDIES = {
 }
 
 
-def literal_counts() -> pd.DataFrame:
-    """For each experiment with Table 1 read literally, the two counts that the paper gives.
-
-    They are the test sentences seen in training, and the observations of ESN's Wilcoxon test.
-    """
-    test, rows = frank2008.tests()["generalization"], []
-    prefix = test.node[test.position > 0]
-    here = ((test.types[test.item] == "ORC2") & (test.position == 5))[test.position > 0]
-    for experiment in range(EXPERIMENTS):
-        for seed in seeds_of(experiment):
-            words, sentences = (
-                grammar("training", "categories").sample(5000, seed).lacks(test.corpus)
-            )
-            rows.append((experiment, (~sentences).sum(), len(np.unique(prefix[here & words]))))
-    table = pd.DataFrame(rows, columns=["experiment", "seen", "observations"])
-    return table.groupby("experiment").agg({"seen": "mean", "observations": "sum"})
-
-
 def by_reading(table: pd.DataFrame) -> pd.DataFrame:
     """The table with a column for each open point, in place of the reading's number."""
     names = pd.DataFrame(list(READINGS), columns=list(OPTIONS))

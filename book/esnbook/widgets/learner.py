@@ -30,7 +30,7 @@ HIDDEN = [0, 5, 10, 20, 40]
 LEVELS = [0, 0.5, 0.8, 0.9, 0.95, CRITERION]  # On the learning curve's axis.
 CAPTION = (
     "The curve is the performance on sentences of the training grammar, on an axis that stretches "
-    "towards 1. The four panels are the paper's Figure 1: the score on sentences with nouns in new "
+    "towards 1. The four panels show the score after each word of sentences with nouns in new "
     "roles. Above 0 the network beats the non-generalizing baseline. Shaded words have no score. "
     "The bands hold 90% of the stored networks, which were fully trained at the paper's setting."
 )

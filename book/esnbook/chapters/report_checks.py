@@ -1,0 +1,157 @@
+"""What the report's article says about the results, written again from the stored data.
+
+The article is plain Markdown, so that anyone can edit it. The tests require that each phrase here
+occurs in it and is true, and that it quotes no result which is missing here. An edit to a number
+in the text therefore fails, and so does a change in the data.
+"""
+
+from esnbook.chapters import report
+from esnbook.chapters.report_article import (
+    TESTS,
+    by_experiment,
+    count_positions,
+    mean_lead,
+    worst_lead,
+)
+from esnbook.studies import criteria, leads, papers, readings
+from esnbook.studies.stored import load
+from esnlab import MARGIN
+from esnlab.experiments.worst_position import FAR_BEHIND
+from esnlab.papers.frank2008 import search
+from esnlab.scoring.statistics import mean
+
+GENERALIZATION, SYSTEMATICITY = TESTS
+claims = report.claims
+# Each phrase of the article, and whether the data bear it out beyond the numbers that it quotes.
+Phrases = dict[str, bool]
+
+
+def phrases() -> Phrases:
+    return _on_our_choices() | _on_2006() | _on_2008() | _on_the_two_rules() | _on_the_rest()
+
+
+def _on_our_choices() -> Phrases:
+    literal = load("literal")
+    literal_holds = (
+        mean(literal["esn+ worst"]).low > -FAR_BEHIND > mean(literal["esn worst"]).high
+        and min(mean(literal["esn lead"]).low, mean(literal["esn+ lead"]).low) > MARGIN
+    )
+    observations = claims["esn-exception-observations"]
+    literal_observations = literal["observations"].mean()
+    one_change = readings.reading_means(load("readings")).loc[list(report.one_change().values())]
+    one_change = one_change.set_axis(list(report.one_change()))
+    within_sentences = -one_change["esn+ worst"]["neighbours: within sentences"]
+    after_the_end = -one_change["esn+ worst"]["scored: [end] too"]
+    even_guess = one_change["esn lead"]["no forecast: an even guess"]
+    coarse_cutoff = one_change["esn lead"]["cut-off: 1e-8 × largest"]
+    end_too = one_change["esn lead"]["scored: [end] too"]
+    fragile = max(even_guess, coarse_cutoff, end_too)
+    robust = report.holds[["esn+-beats-esn", "esn+-leads", "esn-not-systematic"]]
+    return {
+        "The main result holds under both grammars": literal_holds,
+        f"we infer {observations.paper:,} observations. The printed grammar gives "
+        f"{literal_observations:,.0f}, and ours gives {observations.ours:,.0f}": True,
+        "Under every combination of these choices, ESN+ beats the plain ESN": robust.all(axis=None),
+        f"it is {within_sentences:.2f} behind at its worst position if neighbours are counted only "
+        f"within sentences, and {after_the_end:.2f} behind if": after_the_end > FAR_BEHIND,
+        f"three of the alternatives each shrink it to {fragile:.3f} or less": fragile < 2 * MARGIN,
+        "the lowest mean score stayed above 0 each time": (report.versions["lowest"] > 0).all(),
+    }
+
+
+def _on_2006() -> Phrases:
+    result = papers.result_2006()
+    networks = result.by_point("esn-mlp", "systematicity")
+    failing = (networks.min(axis=1) < 0).sum()
+    stopped = result.details["networks"]["stopped"].sum()
+    lowest = by_experiment(result, "esn-mlp", "systematicity").min(axis=None)
+    negative = claims["2006-negative-scores"]
+    by_prefix = leads.negative_by_prefix().mean()
+    return {
+        f"{stopped} of our {len(networks)} networks reached": True,
+        f"positive at all {networks.shape[1]} positions in each of our twenty": lowest > 0,
+        "Four positions score under 0.6, as in the paper": claims.are(
+            "replicated", "2006-hard-points", "2006-hard-points-are-verbs"
+        ),
+        f"{negative.ours:.1f}% of the single scores": negative.verdict == "not replicated",
+        f"We find {negative.ours:.1f}%, and even our best experiment has "
+        f"{report.negative.min():.2f}%": report.negative.min() > float(negative.paper),
+        f"{failing} of our {len(networks)} networks have a negative mean score at some": True,
+        f"the figure falls to {by_prefix:.2f}%": leads.negative_by_prefix().min() < 0.38,
+        f"in only {leads.significant_by_prefix().sum()} of our twenty experiments": True,
+    }
+
+
+def _on_2008() -> Phrases:
+    plain = claims["esn-mean"]
+    plus = claims["esn+-mean"]
+    markov = papers.result_2008().by_point("markov", SYSTEMATICITY).mean(axis=None)
+    best = search.contenders(load("sweep"))["esn best"]
+    optimum = claims["esn-optimum"]
+    smoothed = papers.lead_over_laplace("esn")
+    return {
+        "The main results replicate": claims.are("replicated", *papers.MAIN),
+        f"the plain ESN scores {plain.ours:.3f} and ESN+ scores {plus.ours:.3f}": (
+            claims.are("replicated", "esn-mean", "esn+-mean") and report.paper_is_lowest
+        ),
+        f"The best Markov model scores {markov:.3f}": True,
+        f"ESN+ is {-worst_lead('esn+', SYSTEMATICITY).value:.2f} behind the Markov model, and the "
+        f"plain ESN is {-worst_lead('esn', SYSTEMATICITY).value:.2f} behind": True,
+        "We also find both of the exceptions": claims.are(
+            "replicated", "esn-exception", "esn+-exception"
+        ),
+        f"a little behind at about {claims['esn-only-exception'].ours:.0f} more": True,
+        f"from {mean_lead('esn', GENERALIZATION).value:.3f} to {smoothed:.3f}": (
+            abs(smoothed) < MARGIN < papers.lead_over_laplace("esn+")
+        ),
+        f"a reservoir scale of {best.reservoir_scale} and an input scale of {best.input_scale}, "
+        f"which score {optimum.ours:.3f} more": best.units == 200,
+    }
+
+
+def _on_the_two_rules() -> Phrases:
+    general = mean_lead("esn", GENERALIZATION)
+    systematic = mean_lead("esn", SYSTEMATICITY)
+    positions = count_positions("esn", SYSTEMATICITY)
+    fewer = count_positions("esn", GENERALIZATION)
+    worst_general = worst_lead("esn", GENERALIZATION)
+    worst_systematic = worst_lead("esn", SYSTEMATICITY)
+    worst_of_plus = worst_lead("esn+", SYSTEMATICITY)
+    plus_passes = all(
+        mean_lead("esn+", test).low > MARGIN and worst_lead("esn+", test).low > -FAR_BEHIND
+        for test in TESTS
+    )
+    return {
+        f"Its mean lead is {systematic.value:.2f} on the systematicity test and only "
+        f"{general.value:.2f} on the generalization test": systematic.low > general.high,
+        f"ahead at {positions['ahead']} of {positions['scored']} positions in the systematicity "
+        f"test, but at only {fewer['ahead']} of {fewer['scored']}": True,
+        "By its mean the plain ESN passes both tests, and by its worst position it fails both": (
+            general.low > MARGIN and max(worst_general.high, worst_systematic.high) < -FAR_BEHIND
+        ),
+        "ESN+ passes both tests under both rules": plus_passes,
+        "Any threshold from 0.05 to 0.2 separates the two networks": (
+            worst_of_plus.low > -0.05 and worst_systematic.high < -0.2
+        ),
+        "at 0.02 ESN+ fails too": worst_of_plus.high < -0.02,
+        "With a threshold from 0.1 to 0.2, the worst position alone": worst_general.low > -0.1,
+        f"which is {-claims['esn-exception'].ours:.2f} in our runs": True,
+    }
+
+
+def _on_the_rest() -> Phrases:
+    overview = criteria.overview()
+    worst = overview["worst"]
+    others = report.remaining_claims()["verdict"].value_counts()
+    return {
+        f"Of the other {others.sum()} claims and checks, {others['replicated']} replicate, "
+        f"{others['inconclusive']} are inconclusive and {others['not replicated']} fails": (
+            claims.are("not replicated", "esn-exception-observations")
+        ),
+        "neither paper's network gives such a noun much more probability than an ungrammatical "
+        "word": overview["predicting"][:, "esn+"].max() < 0.05
+        and overview["predicting"][:, "esn-mlp"].max() < 0.05,
+        "each paper's network falls far behind the Markov model somewhere in the other paper's": (
+            max(worst["frank2006", "esn+"], worst["frank2008", "esn-mlp"]) < -2 * FAR_BEHIND
+        ),
+    }

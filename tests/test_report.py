@@ -1,0 +1,69 @@
+"""The report's article says what the stored results show, and links to its claims keep working."""
+
+import re
+
+import nbformat
+import pytest
+
+from esnbook.chapters import report_article, report_checks
+from esnbook.studies import papers
+from esnbook.studies.stored import load
+
+# Numbers that are no results of ours: the papers' own figures and settings, and our thresholds.
+GIVEN = {"0.38%", "0.834", "0.923", "0.98", "0.6", "0.05", "95%"}
+
+
+@pytest.fixture(scope="module")
+def article(root):
+    cells = nbformat.read(root / "book/report.ipynb", as_version=4).cells
+    text = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return " ".join(text.partition("## Appendix 1")[0].split())
+
+
+def faults(text):
+    """The phrases that are missing or untrue, and the results that no phrase checks."""
+    found = []
+    for phrase, is_true in report_checks.phrases().items():
+        if not is_true or phrase not in text:
+            found.append(phrase)
+        text = text.replace(phrase, "")
+    return found + sorted(set(re.findall(r"\d+\.\d+%?|\d+%", text)) - GIVEN)
+
+
+def test_the_article_agrees_with_the_data(article):
+    assert faults(article) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("0.841", "0.851"), ("fails both", "passes both"), ("## Limits", "It scores 0.77. ## Limits")],
+)
+def test_an_edit_to_a_result_is_noticed(article, old, new):
+    assert faults(article.replace(old, new))
+
+
+def test_the_articles_table_has_every_finding_that_failed():
+    failed = papers.all_claims().query("kind == 'finding' and verdict == 'not replicated'")
+    assert set(failed["claim"]) <= set(papers.HEADLINES)
+    assert len(failed) == 5  # The table's caption gives this number.
+
+
+def test_both_rules_agree_with_the_stored_scores():
+    scores = load("scores-2008").query("test == 'systematicity'")
+    scores["experiment"] = scores["repetition"] // 5
+    means = scores.pivot_table("score", ["experiment", "type", "position"], "model")
+    leads = (means["esn"] - means["markov"]).groupby("experiment")
+    row = report_article.both_rules().set_index("Network and test").loc["Plain ESN, systematicity"]
+    assert row["Better on average?"].startswith(f"passes: {leads.mean().mean():.3f} [")
+    assert row["Never far behind?"].startswith(f"fails: {leads.min().mean():.3f} [")
+    by_threshold = report_article.by_threshold()["Plain ESN, systematicity"]
+    assert by_threshold[0.05] == "fails (0)"
+    assert by_threshold[0.3] == f"passes ({(leads.min() > -0.3).sum()})"
+
+
+def test_every_released_link_to_a_claim_has_its_anchor_once(root):
+    released = (root / "tests/data/a76adde/report-anchors.txt").read_text("utf-8").split()
+    notebook = (root / "book/report.ipynb").read_text("utf-8")
+    anchors = re.findall(r'<span id=\\"(claim-[^\\]+)', notebook)
+    assert set(released) <= set(anchors)
+    assert len(anchors) == len(set(anchors))
