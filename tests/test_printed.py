@@ -36,7 +36,7 @@ def test_a_paper_fits_on_one_screen_whatever_its_verdicts(stored, verdict, exper
     result = with_verdicts(stored(), {claim.claim: verdict for claim in stored().claims})
     result.settings = result.settings | {"experiments": experiments}
     lines = replication_text(result).splitlines()
-    assert len(lines) <= 24
+    assert len(lines) <= 25
     assert max(map(len, lines)) <= 100
 
 
@@ -52,7 +52,7 @@ def test_each_claim_is_shown_or_counted(stored):
             assert (paper, verdict) == (str(claim.paper), claim.verdict)
             assert float(ours.split()[0]) == pytest.approx(claim.ours, abs=5e-4)
     others = [claim.verdict for claim in result.claims if claim.claim not in main]
-    counts = re.search(r"(\d+) held, (\d+) failed and (\d+) would need more", flat(text)).groups()
+    counts = re.search(r"(\d+) held, (\d+) failed.* and (\d+) would need more", flat(text)).groups()
     verdicts = ["replicated", "not replicated", "inconclusive"]
     assert list(map(int, counts)) == [others.count(verdict) for verdict in verdicts]
 
@@ -72,11 +72,15 @@ def test_all_prints_every_claim_with_its_measure_and_a_key(stored):
 @pytest.mark.parametrize(
     ("verdicts", "said", "not_said"),
     [
-        ({}, "The main result replicates", "too small to decide whether"),
-        ({}, "the plain ESN beats the baseline even with swapped roles", "does not replicate"),
-        ({"esn+-systematic": "inconclusive"}, "decide whether ESN+ is never", "result replicates"),
-        ({"esn+-systematic": "not replicated"}, "not true here that ESN+", "result replicates"),
-        ({"esn-not-generally-better": "inconclusive"}, "result replicates", "On average, though"),
+        ({}, "The main result replicates", "We need more experiments"),
+        ({}, "but on average it does.", "does not replicate"),
+        (
+            {"esn+-systematic": "inconclusive"},
+            "whether ESN+ is never",
+            "The main result replicates",
+        ),
+        ({"esn+-systematic": "not replicated"}, "not find that ESN+", "result replicates"),
+        ({"esn-not-generally-better": "inconclusive"}, "result replicates", "on average it does"),
     ],
 )
 def test_the_conclusion_of_2008_follows_the_verdicts(verdicts, said, not_said):
@@ -87,8 +91,8 @@ def test_the_conclusion_of_2008_follows_the_verdicts(verdicts, said, not_said):
 @pytest.mark.parametrize(
     ("verdict", "ending"),
     [
-        ("replicated", "that figure replicates."),
-        ("not replicated", "that figure does not replicate."),
+        ("replicated", "agrees with the paper."),
+        ("not replicated", "does not replicate."),
         ("inconclusive", "still open."),
     ],
 )
@@ -102,8 +106,8 @@ def test_compare_gives_the_books_verdict_on_the_papers_networks(cli):
     assert code == 0
     assert re.search(r"(?m)^all +esn .* yes ", section(printed, "on average?"))
     worst = section(printed, "never far behind")
-    assert re.search(r"(?m)^esn +after word 4 of (SRC2|ORC2) +-0\.2\d+ .* no$", worst)
-    assert re.search(r"(?m)^esn\+ +after word 4 of SRC1 +-0\.0\d+ .* yes$", worst)
+    assert re.search(r"(?m)^esn +(SRC2|ORC2) +4 +-0\.2\d+ .* no$", worst)
+    assert re.search(r"(?m)^esn\+ +SRC1 +4 +-0\.0\d+ .* yes$", worst)
     assert "esn is better than the baseline on average. It is far behind" in printed
     assert max(map(len, printed.splitlines())) <= 100
 
@@ -142,4 +146,17 @@ def test_the_tables_say_what_their_intervals_cover():
     for question in ("on average?", "never far behind", "cope"):
         assert "for the settings that were chosen" in flat(section(printed, question))
     assert "trained arrived already trained" in flat(section(printed, "on average?"))
-    assert "Its worst position has no interval" in flat(printed)
+    assert "but without an interval there is no verdict" in flat(printed)
+
+
+def test_the_conclusion_says_when_it_holds_for_some_positions_only():
+    test = ["N_male see girls", "N_male love cats", "boys that see girls that love men hit cats"]
+    result = compare(language="frank2008", test=test, models=["esn+"], repetitions=2)
+    assert "holds only for the 3 of 12 positions" in flat(comparison_text(result))
+
+
+def test_the_contrast_at_a_withheld_word_leaves_out_first_words_as_it_does_elsewhere():
+    result = compare(language="frank2008", models=[], metrics="contrast", repetitions=1)
+    at = result.at_new_words().summary(by="point")
+    # Each of a type's 2,700 sentences has three withheld nouns, and one of them comes first.
+    assert list(at.query("position == 0")["words"]) == [2 * 2700] * 4

@@ -10,7 +10,7 @@ from esnbook.studies import papers
 from esnbook.studies.stored import load
 
 # Numbers that are no results of ours: the papers' own figures and settings, and our thresholds.
-GIVEN = {"0.38%", "0.834", "0.923", "0.98", "0.6", "0.05", "95%"}
+GIVEN = {"0.38%", "0.834", "0.923", "0.98", "0.6", "0.05", "0.01", "95%"}
 
 
 @pytest.fixture(scope="module")
@@ -48,14 +48,16 @@ def test_the_articles_table_has_every_finding_that_failed():
     assert len(failed) == 5  # The table's caption gives this number.
 
 
-def test_both_rules_agree_with_the_stored_scores():
+def test_the_three_rules_agree_with_the_stored_scores():
     scores = load("scores-2008").query("test == 'systematicity'")
     scores["experiment"] = scores["repetition"] // 5
     means = scores.pivot_table("score", ["experiment", "type", "position"], "model")
     leads = (means["esn"] - means["markov"]).groupby("experiment")
-    row = report_article.both_rules().set_index("Network and test").loc["Plain ESN, systematicity"]
+    row = report_article.three_rules().set_index("Network and test").loc["Plain ESN, systematicity"]
     assert row["Better on average?"].startswith(f"passes: {leads.mean().mean():.3f} [")
     assert row["Never far behind?"].startswith(f"fails: {leads.min().mean():.3f} [")
+    far_behind = leads.agg(lambda lead: (lead < -0.05).sum()).mean()
+    assert row["Seldom far behind?"] == f"fails: {far_behind:.1f}"
     by_threshold = report_article.by_threshold()["Plain ESN, systematicity"]
     assert by_threshold[0.05] == "fails (0)"
     assert by_threshold[0.3] == f"passes ({(leads.min() > -0.3).sum()})"

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from esnlab.base.arrays import Array
 from esnlab.experiments.runner import Scores
 from esnlab.experiments.task import Task
+from esnlab.experiments.testset import TestSet
 from esnlab.scoring.metrics import Metric
 
 
@@ -26,6 +28,7 @@ class Breakdown:
         for (model, name), found in scores.items():
             test = self.tests[name]
             places = {"at": test.new_words, "after": np.roll(test.new_words, 1)}
+            found = {m.name: _where_defined(found[m.name], test, m) for m in self.metrics}
             for metric in self.metrics:
                 own, scored = found[metric.name], test.position >= test.first_position(metric)
                 for place, here in {"": scored, **places}.items():
@@ -55,3 +58,10 @@ class Breakdown:
             tables |= {"new_word_scores": means, "new_word_items": table.query("place != ''")}
             tables["new_word_counts"] = counts.drop(columns="model").drop_duplicates()
         return tables
+
+
+def _where_defined(scores: Array, test: TestSet, metric: Metric) -> Array:
+    """A metric of withheld words that skips first words must skip withheld first words too."""
+    if not metric.at_gaps:
+        return scores
+    return np.where(test.position >= metric.first_position, scores, np.nan)

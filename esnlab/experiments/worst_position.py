@@ -19,11 +19,12 @@ ENOUGH_SENTENCES = 20
 
 
 class WorstPosition(NamedTuple):
-    """Where the lead is lowest, and how many ``rare`` positions were not considered."""
+    """Where the lead is lowest, among the ``considered`` positions and not the ``rare`` ones."""
 
     type: str
     position: int
     lead: Estimate
+    considered: int
     rare: int
 
 
@@ -49,4 +50,4 @@ def worst_position(leads: pd.DataFrame) -> WorstPosition:
     kind, position = considered["value"].fillna(np.inf).idxmin()
     value, _, high = map(float, considered.loc[kind, position])
     lead = Estimate(value, float(considered["low"].min()), high)
-    return WorstPosition(kind, position, lead, int(is_rare.sum()))
+    return WorstPosition(kind, position, lead, len(considered), int(is_rare.sum()))

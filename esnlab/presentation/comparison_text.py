@@ -1,5 +1,6 @@
 """What ``esnlab compare`` prints: a table for each question that it can answer."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from esnlab.checks import as_list
 from esnlab.experiments.results import Result
 from esnlab.experiments.summary import lies_above
 from esnlab.experiments.worst_position import FAR_BEHIND, WorstPosition
-from esnlab.presentation.printing import columns, counted, metric_title, paragraph
+from esnlab.presentation.printing import columns, counted, metric_title, number, paragraph
 from esnlab.scoring.metrics import COSINE, Metric
 
 BASELINES = {
@@ -20,18 +21,19 @@ ON_AVERAGE = {
     "yes": "is better than the baseline on average",
     "no": "is not better than the baseline on average",
     "unclear": "may or may not be better than the baseline on average",
-    "": "has no verdict on average",
+    "": "has no interval for its mean lead, and so no verdict",
 }
 AT_THE_WORST = {
     "yes": "It is never far behind.",
     "no": "It is far behind at its worst position.",
     "unclear": "More repetitions are needed to tell whether it is ever far behind.",
-    "": "Its worst position has no interval, and so no verdict.",
+    "": "Its worst lead is {lead}, but without an interval there is no verdict on that.",
 }
 MEANINGS = {
     "predicting": """
         A score of 1 means that the withheld words get as much probability as the true grammar
-        gives them, and 0 that they get no more than ungrammatical words do.
+        gives them, and 0 or less that they get no more than ungrammatical words do. A model
+        that scores near 0 does not expect them, even if it is better than the baseline.
     """,
     "contrast": """
         A score above 0 means that the withheld words get more probability here than where the
@@ -71,12 +73,14 @@ def _tables_of(result: Result, metric: Metric) -> list[str]:
     if has_a_rival and not result.summariser().is_text:
         tables.append(_at_the_worst_position(result, metric))
     if "new_word_scores" in result.details:
-        tables += _at_withheld_words(result.at_new_words(), metric)
+        tables += _at_withheld_words(result, metric)
     return tables
 
 
-def _section(question: str, metric: Metric, table: pd.DataFrame, remarks: str) -> str:
-    if table["test"].nunique() == 1:
+def _section(
+    result: Result, question: str, metric: Metric, table: pd.DataFrame, remarks: str
+) -> str:
+    if result.scores["test"].nunique() == 1:
         table = table.drop(columns="test")
     return "\n".join(
         [question, f"Metric: {metric_title(metric)}", columns(table), paragraph(remarks)]
@@ -87,7 +91,7 @@ def _on_average(result: Result, metric: Metric) -> str:
     summary = result.summary(metric=metric.name, by="type")
     question = "Is the model better than the baseline on average?"
     remarks = f"{_about_the_means(result, summary)} {MEANINGS.get(metric.name, '')}"
-    return _section(question, metric, _means(summary), remarks)
+    return _section(result, question, metric, _means(summary), remarks)
 
 
 def _means(summary: pd.DataFrame) -> pd.DataFrame:
@@ -117,7 +121,8 @@ def _at_the_worst_position(result: Result, metric: Metric) -> str:
     worst = _worst_of_the_rivals(result, metric)
     rows = []
     for (test, model), found in worst.items():
-        row: dict[str, Any] = {"test": test, "model": model, "worst position": _place(found)}
+        row: dict[str, Any] = {"test": test, "model": model, "type": found.type}
+        row["after word"] = found.position
         row |= dict(zip(["lead there", "low", "high"], found.lead))
         if metric == COSINE:  # The threshold is a gap in cosine, and fits no other metric.
             row["never far behind"] = lies_above(found.lead, -FAR_BEHIND)
@@ -128,11 +133,15 @@ def _at_the_worst_position(result: Result, metric: Metric) -> str:
     if metric == COSINE:
         question = "Is the model never far behind the baseline?"
         remarks += f" Far behind means a lead under -{FAR_BEHIND}, which is our own threshold."
-    remarks += " Intervals are over repetitions, for these very test sentences."
-    remarks += _about_tuning(result)
+    has_interval = [not math.isnan(found.lead.low) for found in worst.values()]
+    if any(has_interval):
+        remarks += " Intervals are over repetitions, for these very test sentences."
+        remarks += _about_tuning(result)
+    if not all(has_interval):
+        remarks += " A lead gets an interval only if it is finite and varies over new trainings."
     if rare := sum({test: found.rare for (test, _), found in worst.items()}.values()):
         remarks += f" We left out {counted(rare, 'position')} that too few sentences reach."
-    return _section(question, metric, pd.DataFrame(rows), remarks)
+    return _section(result, question, metric, pd.DataFrame(rows), remarks)
 
 
 def _worst_of_the_rivals(result: Result, metric: Metric) -> dict[tuple[str, str], WorstPosition]:
@@ -141,32 +150,32 @@ def _worst_of_the_rivals(result: Result, metric: Metric) -> dict[tuple[str, str]
     return {(test, model): worst[test, model] for test, model in worst if model != baseline}
 
 
-def _place(worst: WorstPosition) -> str:
-    word = f"after word {worst.position}" if worst.position else "before word 1"
-    return f"{word} of {worst.type}"
-
-
-def _at_withheld_words(new_words: Result, metric: Metric) -> list[str]:
+def _at_withheld_words(result: Result, metric: Metric) -> list[str]:
     """The scores at and after a word that training withholds from its role."""
+    new_words = result.at_new_words()
     if not len(new_words.scores_of(metric.name)):
         return []
     summary = new_words.summary(metric=metric.name, by="point")
     at = summary[summary["position"] == 0]
     after = summary[summary["position"] == 1]
     sections = []
-    # Other metrics compare whole predictions, and can be high when the word gets no probability.
-    if len(at) and (metric.at_gaps or "next" in as_list(metric.needs)):
+    if len(at) and _measures_expectation(metric):
         question = "Does the model expect a word in a role that training withheld from it?"
         scores = at[["test", "type", "model", "score", "score_low", "score_high", "words"]]
         remarks = f"{_about_the_means(new_words, at)} {MEANINGS.get(metric.name, '')}"
-        sections.append(_section(question, metric, scores, remarks))
+        sections.append(_section(result, question, metric, scores, remarks))
     if len(after) and not metric.at_gaps:
         question = "Does the model cope after it has read a word in a role that training withheld?"
         remarks = f"{_about_the_means(new_words, after)} {COPING}"
-        if not any(other.name == "predicting" for other in new_words.metrics):
+        if not any(map(_measures_expectation, result.metrics)):
             remarks += " To ask that, add predicting to --metrics."
-        sections.append(_section(question, metric, _means(after), remarks))
+        sections.append(_section(result, question, metric, _means(after), remarks))
     return sections
+
+
+def _measures_expectation(metric: Metric) -> bool:
+    """Other metrics compare whole predictions, and can be high if the word gets no probability."""
+    return metric.at_gaps or "next" in as_list(metric.needs)
 
 
 def _tuning(record: dict[str, Any]) -> str:
@@ -192,12 +201,18 @@ def _conclusion(result: Result) -> str:
     for (test, model), worst in _worst_of_the_rivals(result, COSINE).items():
         who = f"On {test}, {model}" if has_several_tests else model
         on_average = ON_AVERAGE[summary.loc[(test, model), "beats"]]
-        at_the_worst = AT_THE_WORST[lies_above(worst.lead, -FAR_BEHIND)]
+        verdict = lies_above(worst.lead, -FAR_BEHIND)
+        at_the_worst = AT_THE_WORST[verdict].format(lead=number(worst.lead.value))
+        if worst.rare and verdict != "no":
+            at_the_worst += f"""
+                That holds only for the {worst.considered} of {worst.considered + worst.rare}
+                positions that enough test sentences reach.
+            """
         lines.append(paragraph(f"{who} {on_average}. {at_the_worst}", indent=2))
     lines.append(
         paragraph("""
-            The book calls a model systematic only if it passes both questions on sentences that
-            the training grammar cannot make.
+            The book calls a model systematic only if it is better on average and never far
+            behind, on sentences that the training grammar cannot make.
         """)
     )
     return "\n".join(lines)

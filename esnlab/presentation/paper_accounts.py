@@ -7,6 +7,7 @@ from esnlab.experiments.claims import Claim
 
 REPLICATED = "replicated"
 NOT_REPLICATED = "not replicated"
+INCONCLUSIVE = "inconclusive"
 Claims = Mapping[str, Claim]
 
 
@@ -15,101 +16,115 @@ class Account:
     """How to present one paper.
 
     ``unit`` is what an experiment of the paper repeats. ``main_claims`` gives the name of each
-    main claim a line for the table. ``conclude`` turns the claims into the closing sentences.
+    main claim a line for the table, and ``legend`` explains that table's numbers. ``conclude``
+    turns the claims into the closing sentences.
     """
 
     title: str
     method: str
     unit: str
     main_claims: Mapping[str, str]
+    legend: str
     conclude: Callable[[Claims], str]
 
 
-def _main_result(claims: Claims, findings: Mapping[str, str]) -> str:
-    """Say whether the main result holds. ``findings`` has a clause for each claim that it needs."""
-    failed = [text for name, text in findings.items() if claims[name].verdict == NOT_REPLICATED]
-    held = [text for name, text in findings.items() if claims[name].verdict == REPLICATED]
-    undecided = [text for text in findings.values() if text not in failed + held]
+def _main_result(claims: Claims, result: str, parts: Mapping[str, str]) -> str:
+    """State the ``result`` if all its ``parts`` replicate, or else name those that don't.
+
+    ``parts`` has a clause for each claim that the result needs.
+    """
+    failed = [text for name, text in parts.items() if claims[name].verdict == NOT_REPLICATED]
+    undecided = [text for name, text in parts.items() if claims[name].verdict == INCONCLUSIVE]
     if failed:
-        return f"The main result does not replicate: it is not true here that {_all_of(failed)}."
+        return (
+            f"The main result does not replicate. We do not find that {', or that '.join(failed)}."
+        )
     if not undecided:
-        return f"The main result replicates: {_all_of(held)}."
-    shown = f" It does show that {_all_of(held)}." if held else ""
-    return f"This run is too small to decide whether {_all_of(undecided)}.{shown}"
-
-
-def _all_of(clauses: list[str]) -> str:
-    if len(clauses) == 1:
-        return clauses[0]
-    return f"{', '.join(clauses[:-1])}, and {clauses[-1]}"
+        return f"The main result replicates: {result}."
+    opening = "The main result is still open."
+    if len(undecided) < len(parts):
+        opening = "Part of the main result replicates."
+    return f"{opening} We need more experiments to tell whether {', or whether '.join(undecided)}."
 
 
 def _conclude_2006(claims: Claims) -> str:
-    finding = "on average the networks beat the baseline at every position"
-    main = _main_result(claims, {"all-positive": finding})
+    result = "on average, the networks beat the baseline at every position that is scored"
+    main = _main_result(claims, result, {"all-positive": result})
     negative = claims["negative-scores"]
-    argument = "The paper's evidence that this average hides no failures is its few negative scores"
-    figures = f"({negative.paper}%, against our {negative.ours:.1f}%)"
-    if negative.verdict == REPLICATED:
-        return f"{main} {argument} {figures}, and that figure replicates."
-    if negative.verdict == NOT_REPLICATED:
-        return f"{main} {argument} {figures}, and that figure does not replicate."
-    return f"{main} {argument} {figures}. That figure varies a lot between runs, and is still open."
+    outcomes = {
+        REPLICATED: "which agrees with the paper",
+        NOT_REPLICATED: "so this part does not replicate",
+        INCONCLUSIVE: "but this percentage varies so much that the question is still open",
+    }
+    return f"""
+        {main} An average can hide failures, so the paper also counts how often a network does
+        worse than the baseline at a single word. It reports {negative.paper}% of the scores. We
+        find {negative.ours:.1f}%, {outcomes[negative.verdict]}.
+    """
 
 
 def _conclude_2008(claims: Claims) -> str:
-    findings = {
-        "esn-generalizes": "the plain ESN generalizes",
-        "esn+-generalizes": "ESN+ generalizes",
-        "esn+-systematic": "ESN+ is never far behind with swapped roles",
-        "esn-not-systematic": "the plain ESN is far behind at some positions",
+    result = """
+        both networks handle new sentences, but only ESN+ is systematic, because it is never far
+        behind the baseline with swapped roles
+    """
+    parts = {
+        "esn-generalizes": "the plain ESN beats the baseline with the same roles",
+        "esn+-generalizes": "ESN+ beats the baseline with the same roles",
+        "esn+-systematic": "ESN+ is never far behind",
+        "esn-not-systematic": "the plain ESN is far behind somewhere",
     }
-    main = _main_result(claims, findings)
+    main = _main_result(claims, result.strip(), parts)
     if claims["esn-not-generally-better"].verdict != NOT_REPLICATED:
         return main
-    return (
-        f"{main} On average, though, the plain ESN beats the baseline even with swapped roles, "
-        "so the paper's verdict on it rests on its worst positions."
-    )
+    return f"""
+        {main} The paper also says that the plain ESN does not generally beat the baseline with
+        swapped roles, but on average it does.
+    """
 
 
 ACCOUNTS = {
     "frank2006": Account(
         title="Frank (2006): can an echo state network handle nouns in new roles?",
         method="""
-            Networks learn to predict the next word. In training, some nouns are only subjects and
-            others are only objects, and the test swaps those roles. A score of 1 is perfect, and 0
-            is the score of the baseline, a learner that has only memorised the training sentences.
-            A position is one word's place in one type of test sentence.
+            An echo state network is a neural network whose inner connections are random. It learns
+            to predict the next word. If "girls" is only a subject in training, the test makes it
+            an object. We score the prediction at each position in the test sentences. A score of 1
+            is perfect, and a score below 0 is worse than the baseline, a learner that only
+            memorises the training sentences.
         """,
         unit="network",
         main_claims={
-            "all-positive": "The mean score is positive, even at its worst",
-            "hard-points": "Four positions are hard (score under 0.6)",
-            "negative-scores": "Few single scores are negative (percentage)",
+            "all-positive": "The mean score is above 0 at the worst position",
+            "hard-points": "Four of 15 positions have a mean score under 0.6",
+            "negative-scores": "Only a small percentage of all scores is below 0",
         },
+        legend="",
         conclude=_conclude_2006,
     ),
     "frank2008": Account(
         title="Frank and Čerňanský (2008): is an echo state network (ESN) systematic?",
         method="""
-            Networks learn to predict the next word, with some nouns only as subjects and others
-            only as objects. They generalize if they handle new sentences with the same roles, and
-            are systematic if they handle swapped roles. The plain ESN has arbitrary word vectors,
-            while ESN+ has similar vectors for similar words. A score is a cosine (1 is perfect),
-            and a lead is a score minus that of the baseline, a Markov model that counts word
-            sequences. We depart from the paper's Table 1 by making all nouns equally likely.
+            An ESN learns to predict the next word. It is systematic if it copes with swapped
+            roles, such as "girls" as an object when it was only a subject in training. The plain
+            ESN has arbitrary codes for words, while ESN+ has similar codes for similar words. We
+            score each position in the test sentences (1 is perfect), and compare with a baseline
+            that only counts word sequences. Unlike the paper, we make all nouns equally likely.
         """,
         unit="repetition",
         main_claims={
-            "esn-generalizes": "Same roles: the plain ESN leads on average",
-            "esn+-generalizes": "Same roles: ESN+ leads on average",
-            "esn-mean": "Swapped: the plain ESN's mean score",
+            "esn-generalizes": "Same roles: the plain ESN is better on average",
+            "esn+-generalizes": "Same roles: ESN+ is better on average",
+            "esn+-systematic": "Swapped: ESN+ is never far behind",
+            "esn-not-systematic": "Swapped: the plain ESN is far behind somewhere",
+            "esn-not-generally-better": "Swapped: the plain ESN is not better on average",
             "esn+-mean": "Swapped: the mean score of ESN+",
-            "esn+-systematic": "Swapped: ESN+ is never far behind (worst lead)",
-            "esn-not-systematic": "Swapped: the plain ESN is far behind (worst lead)",
-            "esn-not-generally-better": "Swapped: the plain ESN has no lead on average",
+            "esn-mean": "Swapped: the mean score of the plain ESN",
         },
+        legend="""
+            The first five rows give the network's score minus the baseline's, on average or at its
+            worst position. A mean score may differ from the paper's by 0.01.
+        """,
         conclude=_conclude_2008,
     ),
 }

@@ -8,14 +8,21 @@ import pandas as pd
 
 from esnlab.experiments.claims import ENOUGH, Claim
 from esnlab.experiments.results import Result
-from esnlab.presentation.paper_accounts import ACCOUNTS, NOT_REPLICATED, REPLICATED, Account
+from esnlab.presentation.paper_accounts import (
+    ACCOUNTS,
+    INCONCLUSIVE,
+    NOT_REPLICATED,
+    REPLICATED,
+    Account,
+)
 from esnlab.presentation.printing import columns, counted, interval, number, paragraph
 
 KEY = f"""\
 Key to the verdicts, with the finer grades that stand in brackets
   replicated      matches: the paper's figure could be that of one of our experiments.
                   close: our mean is within 0.01 of it, or within a factor of 2 for a rate.
-                  holds: our whole interval lies on the claimed side of the threshold.
+                  holds: our whole interval lies on the claimed side of the threshold. If the
+                  paper claims a difference in scores, it must be over 0.01.
                   typical: at least half of our experiments give the paper's count.
   not replicated  differs: the paper's figure lies well outside the range of our experiments.
                   reversed: our whole interval lies on the other side of the threshold.
@@ -25,6 +32,8 @@ Key to the verdicts, with the finer grades that stand in brackets
                   needs {ENOUGH} experiments: fewer experiments could easily misjudge this claim.
 A threshold is our reading of a claim that the paper makes in words. Intervals are 95% intervals."""
 TERMS_OF_2008 = """
+    A score is the cosine between a model's prediction and the true grammar's. The baseline is the
+    best Markov model, and a network's lead is its score minus the baseline's.
     The generalization test keeps the roles of training, and the systematicity test swaps them.
     SRC1, SRC2, ORC1 and ORC2 are the four types of test sentence, with a subject- or
     object-relative clause on the first or second noun. Four more claims, about the best settings,
@@ -47,8 +56,9 @@ def replication_text(result: Result, all_claims: bool = False) -> str:
         parts += _every_claim(result.claims, account)
     else:
         others = [claim for claim in result.claims if claim.claim not in account.main_claims]
-        remarks = f"{_about_the_table(experiments)} {_about_the_others(others, experiments)}"
-        parts.append(f"{_main_table(claims, account)}\n{paragraph(remarks)}")
+        legend = paragraph(f"{account.legend} {_about_the_table(experiments)}")
+        remainder = paragraph(_about_the_others(others, experiments))
+        parts.append("\n".join([_main_table(claims, account), legend, remainder]))
     parts.append(paragraph(account.conclude(claims)))
     return "\n\n".join(parts)
 
@@ -75,22 +85,25 @@ def _main_table(claims: dict[str, Claim], account: Account) -> str:
 
 
 def _about_the_table(experiments: int) -> str:
-    thresholds = "A figure with > or < is our threshold for what the paper says in words."
+    thresholds = "A number after > or < is our own threshold."
     if experiments >= ENOUGH:
-        return f"{thresholds} Inconclusive means that our result is too near the threshold to call."
-    return f"{thresholds} Inconclusive means that this run is too small to decide."
+        return f"{thresholds} Inconclusive means that our result is too near a threshold to call."
+    return f"{thresholds} Inconclusive means too few experiments to judge, even if numbers agree."
 
 
 def _about_the_others(others: Sequence[Claim], experiments: int) -> str:
     verdicts = Counter(claim.verdict for claim in others)
+    failed = [claim for claim in others if claim.verdict == NOT_REPLICATED]
+    only_checks = failed and all(claim.kind == "input" for claim in failed)
+    remark = " (a check of our set-up)" if only_checks else ""
     text = (
-        f"Of {len(others)} other claims and checks, {verdicts[REPLICATED]} held, "
-        f"{verdicts[NOT_REPLICATED]} failed and {verdicts['inconclusive']} would need more "
-        "experiments. Add --all to see them"
+        f"Of {len(others)} smaller claims, {verdicts[REPLICATED]} held, "
+        f"{len(failed)} failed{remark} and {verdicts[INCONCLUSIVE]} would need more experiments. "
+        "Add --all to see them"
     )
     if experiments >= ENOUGH:
         return f"{text}."
-    return f"{text}, or --experiments {ENOUGH} to decide most of them."
+    return f"{text}, or --experiments {ENOUGH} to decide most of the open ones."
 
 
 def _every_claim(claims: Sequence[Claim], account: Account) -> list[str]:

@@ -11,6 +11,7 @@ from esnbook.studies.stored import load
 from esnlab import MARGIN, Result, frank2006, frank2008
 from esnlab.experiments.summary import lies_above
 from esnlab.experiments.worst_position import FAR_BEHIND
+from esnlab.papers.frank2008.measures import PUBLISHED
 from esnlab.presentation import interval, look, number
 from esnlab.presentation.plots import TYPES
 from esnlab.scoring.statistics import Estimate, mean
@@ -18,6 +19,7 @@ from esnlab.scoring.statistics import Estimate, mean
 NETWORKS = {"esn": "Plain ESN", "esn+": "ESN+"}
 TESTS = list(frank2008.tests())
 THRESHOLDS = [0.02, 0.03, 0.04, 0.05, 0.07, 0.1, 0.2, 0.25, 0.3]
+OFTEN = PUBLISHED["esn-often-worse"]["above"]
 OUTCOMES = {"yes": "passes", "no": "fails", "unclear": "unclear"}
 
 
@@ -35,28 +37,34 @@ def worst_lead(model: str, test: str) -> Estimate:
 
 
 def count_positions(model: str, test: str) -> dict[str, int]:
-    """How many positions an experiment scores, and at how many the model is ahead or behind."""
+    """How many positions an experiment scores, and at how many of them the model is ahead."""
     leads = papers.leads_by_experiment(model, test)
-    chosen = {"scored": leads.notna(), "ahead": leads > MARGIN, "behind": leads < -MARGIN}
+    chosen = {"scored": leads.notna(), "ahead": leads > MARGIN}
     return {name: round(where.sum(axis=1).mean()) for name, where in chosen.items()}
+
+
+def positions_far_behind(model: str, test: str) -> Estimate:
+    return mean((papers.leads_by_experiment(model, test) < -FAR_BEHIND).sum(axis=1))
 
 
 def _judged(lead: Estimate, threshold: float) -> str:
     outcome = OUTCOMES[lies_above(lead, threshold)]
-    return f"{outcome}: {number(lead.value)} {interval(lead.low, lead.high)}"
+    unbroken_interval = interval(lead.low, lead.high).replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{outcome}: {number(lead.value)} {unbroken_interval}"
 
 
-def both_rules() -> pd.DataFrame:
-    """Each network on each test, judged by its mean lead and by its worst position."""
+def three_rules() -> pd.DataFrame:
+    """Each network on each test, judged by its mean, its worst position and its failures."""
     rows = []
     for model, label in NETWORKS.items():
         for test in TESTS:
-            positions = count_positions(model, test)
+            failures = positions_far_behind(model, test)
+            is_seldom = {"yes": "fails", "no": "passes"}.get(lies_above(failures, OFTEN), "unclear")
             row = {
                 "Network and test": f"{label}, {test}",
                 "Better on average?": _judged(mean_lead(model, test), MARGIN),
                 "Never far behind?": _judged(worst_lead(model, test), -FAR_BEHIND),
-                "Positions": "{ahead} ahead and {behind} behind, of {scored}".format(**positions),
+                "Seldom far behind?": f"{is_seldom}: {failures.value:.1f}",
             }
             rows.append(row)
     return pd.DataFrame(rows)
@@ -92,7 +100,7 @@ def the_departure() -> pd.DataFrame:
     for title, (name, column, digits) in figures.items():
         claim = claims[name]
         row = {
-            "Figure": title,
+            "Measure": title,
             "Published": "not given" if isinstance(claim.paper, str) else str(claim.paper),
             "Nouns equally likely (ours)": f"{claim.ours:.{digits}f}",
             "Categories equally likely (as printed)": f"{literal[column]:.{digits}f}",
@@ -126,8 +134,8 @@ def _draw_scores(axes: Any, experiments: pd.DataFrame, style: dict[str, Any]) ->
 
 
 def scores_of_2008() -> Figure:
-    figure = Figure(figsize=(7.4, 5.6))
-    panels = figure.subplots(len(TYPES), len(TESTS), sharey=True)
+    figure = Figure(figsize=(7.4, 6))
+    panels = figure.subplots(len(TYPES), len(TESTS), sharey=True, gridspec_kw={"hspace": 0.1})
     labels = NETWORKS | {"markov": "Best Markov model"}
     for row, kind in zip(panels, TYPES):
         for axes, (name, test) in zip(row, frank2008.tests().items()):
@@ -146,10 +154,11 @@ def scores_of_2008() -> Figure:
 
 def scores_of_2006() -> Figure:
     figure = Figure(figsize=(7.4, 3.2))
+    panels = figure.subplots(2, 2, sharey=True, gridspec_kw={"hspace": 0.1})
     test = frank2006.tests()["systematicity"]
     scores = by_experiment(papers.result_2006(), "esn-mlp", test.name)
-    for axes, kind in zip(figure.subplots(2, 2, sharey=True).flat, TYPES):
-        _draw_scores(axes, scores[kind], look("esn-mlp"))
+    for axes, kind in zip(panels.flat, TYPES):
+        _draw_scores(axes, scores[kind], look("esn-mlp") | {"markersize": 6})
         _set_up_panel(axes, test, kind, [n for n in range(1, 7) if n not in scores[kind]])
         axes.axhline(0, color="0.4", linewidth=0.8)
         axes.set(title=kind, ylim=(-0.1, 1.08), yticks=[0, 0.5, 1])

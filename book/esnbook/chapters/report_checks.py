@@ -7,12 +7,15 @@ in the text therefore fails, and so does a change in the data.
 
 from esnbook.chapters import report
 from esnbook.chapters.report_article import (
+    NETWORKS,
     TESTS,
     by_experiment,
     count_positions,
     mean_lead,
+    three_rules,
     worst_lead,
 )
+from esnbook.display.verdicts import Claims
 from esnbook.studies import criteria, leads, papers, readings
 from esnbook.studies.stored import load
 from esnlab import MARGIN
@@ -27,7 +30,7 @@ Phrases = dict[str, bool]
 
 
 def phrases() -> Phrases:
-    return _on_our_choices() | _on_2006() | _on_2008() | _on_the_two_rules() | _on_the_rest()
+    return _on_our_choices() | _on_2006() | _on_2008() | _on_the_rules() | _on_the_rest()
 
 
 def _on_our_choices() -> Phrases:
@@ -37,25 +40,35 @@ def _on_our_choices() -> Phrases:
         and min(mean(literal["esn lead"]).low, mean(literal["esn+ lead"]).low) > MARGIN
     )
     observations = claims["esn-exception-observations"]
-    literal_observations = literal["observations"].mean()
-    one_change = readings.reading_means(load("readings")).loc[list(report.one_change().values())]
-    one_change = one_change.set_axis(list(report.one_change()))
-    within_sentences = -one_change["esn+ worst"]["neighbours: within sentences"]
-    after_the_end = -one_change["esn+ worst"]["scored: [end] too"]
-    even_guess = one_change["esn lead"]["no forecast: an even guess"]
-    coarse_cutoff = one_change["esn lead"]["cut-off: 1e-8 × largest"]
-    end_too = one_change["esn lead"]["scored: [end] too"]
-    fragile = max(even_guess, coarse_cutoff, end_too)
+    versions = readings.reading_means(load("readings"))
+    one_change = versions.loc[list(report.one_change().values())]
+    # These are the versions that differ from ours only in guesses, and in the departure.
+    settled = {"after a preposition": "same role", "smoothing": "unsmoothed"}
+    settled |= {"best order": "for each point"}
+    guessed = versions.xs(tuple(settled.values()), level=list(settled))
+    one_guess = one_change.xs(tuple(settled.values()), level=list(settled))
+    published = [claims["esn-mean"].paper, claims["esn+-mean"].paper]
+    misfit = (guessed[["esn", "esn+"]] - published).abs().max(axis=1)
     robust = report.holds[["esn+-beats-esn", "esn+-leads", "esn-not-systematic"]]
+    lowest_in_2006 = report.versions["lowest"]
     return {
-        "The main result holds under both grammars": literal_holds,
-        f"we infer {observations.paper:,} observations. The printed grammar gives "
-        f"{literal_observations:,.0f}, and ours gives {observations.ours:,.0f}": True,
-        "Under every combination of these choices, ESN+ beats the plain ESN": robust.all(axis=None),
-        f"it is {within_sentences:.2f} behind at its worst position if neighbours are counted only "
-        f"within sentences, and {after_the_end:.2f} behind if": after_the_end > FAR_BEHIND,
-        f"three of the alternatives each shrink it to {fragile:.3f} or less": fragile < 2 * MARGIN,
-        "the lowest mean score stayed above 0 each time": (report.versions["lowest"] > 0).all(),
+        "The main result of 2008 holds under both grammars": literal_holds,
+        f"it compared {observations.paper:,} distinct beginnings of sentences. The printed grammar "
+        f"gives {literal['observations'].mean():,.0f}, and ours gives {observations.ours:,.0f}": (
+            observations.verdict == "not replicated"
+        ),
+        "In all of them, ESN+ beats the plain ESN and the Markov model": robust.all(axis=None),
+        f"ESN+ can be {-one_guess['esn+ worst'].min():.2f} behind at its worst position": True,
+        f"can shrink to {one_guess['esn lead'].min():.3f}": True,
+        f"ESN+ can be {-guessed['esn+ worst'].min():.2f} behind, and either network can lose": (
+            (guessed[["esn lead", "esn+ lead"]].min() < -MARGIN).all()
+        ),
+        "The combinations that put ESN+ far behind fit the published scores less well": (
+            misfit[guessed["esn+ worst"] < -FAR_BEHIND].min() > MARGIN
+        ),
+        "The lowest mean score stayed above 0, though twice only narrowly": (
+            lowest_in_2006.min() > 0 and (lowest_in_2006 < 0.1).sum() == 2
+        ),
     }
 
 
@@ -66,19 +79,21 @@ def _on_2006() -> Phrases:
     stopped = result.details["networks"]["stopped"].sum()
     lowest = by_experiment(result, "esn-mlp", "systematicity").min(axis=None)
     negative = claims["2006-negative-scores"]
+    rematch = Claims(criteria.claims())["rematch-cosine"]
     by_prefix = leads.negative_by_prefix().mean()
     return {
         f"{stopped} of our {len(networks)} networks reached": True,
-        f"positive at all {networks.shape[1]} positions in each of our twenty": lowest > 0,
+        f"experiments, the mean score is positive at all {networks.shape[1]} positions": lowest > 0,
         "Four positions score under 0.6, as in the paper": claims.are(
             "replicated", "2006-hard-points", "2006-hard-points-are-verbs"
         ),
         f"{negative.ours:.1f}% of the single scores": negative.verdict == "not replicated",
+        f"on its own language, by {rematch.ours:.2f} on average": rematch.verdict == "supported",
         f"We find {negative.ours:.1f}%, and even our best experiment has "
         f"{report.negative.min():.2f}%": report.negative.min() > float(negative.paper),
         f"{failing} of our {len(networks)} networks have a negative mean score at some": True,
-        f"the figure falls to {by_prefix:.2f}%": leads.negative_by_prefix().min() < 0.38,
-        f"in only {leads.significant_by_prefix().sum()} of our twenty experiments": True,
+        f"the percentage falls to {by_prefix:.2f}%": leads.negative_by_prefix().min() < 0.38,
+        f"only {leads.significant_by_prefix().sum()} of our twenty experiments": True,
     }
 
 
@@ -109,7 +124,7 @@ def _on_2008() -> Phrases:
     }
 
 
-def _on_the_two_rules() -> Phrases:
+def _on_the_rules() -> Phrases:
     general = mean_lead("esn", GENERALIZATION)
     systematic = mean_lead("esn", SYSTEMATICITY)
     positions = count_positions("esn", SYSTEMATICITY)
@@ -117,25 +132,32 @@ def _on_the_two_rules() -> Phrases:
     worst_general = worst_lead("esn", GENERALIZATION)
     worst_systematic = worst_lead("esn", SYSTEMATICITY)
     worst_of_plus = worst_lead("esn+", SYSTEMATICITY)
+    later_words = papers.leads_by_experiment("esn", SYSTEMATICITY).drop(columns=1, level="position")
     plus_passes = all(
         mean_lead("esn+", test).low > MARGIN and worst_lead("esn+", test).low > -FAR_BEHIND
         for test in TESTS
     )
     return {
-        f"Its mean lead is {systematic.value:.2f} on the systematicity test and only "
+        f"mean lead is {systematic.value:.2f} on the systematicity test and only "
         f"{general.value:.2f} on the generalization test": systematic.low > general.high,
         f"ahead at {positions['ahead']} of {positions['scored']} positions in the systematicity "
         f"test, but at only {fewer['ahead']} of {fewer['scored']}": True,
         "By its mean the plain ESN passes both tests, and by its worst position it fails both": (
             general.low > MARGIN and max(worst_general.high, worst_systematic.high) < -FAR_BEHIND
         ),
-        "ESN+ passes both tests under both rules": plus_passes,
-        "Any threshold from 0.05 to 0.2 separates the two networks": (
+        f"without which it is {later_words.mean(axis=None):.2f}": True,
+        "that one rule gives all four of the paper's verdicts": (
+            list(three_rules()["Seldom far behind?"].str.startswith("passes")) == [1, 0, 1, 1]
+        ),
+        "ESN+ passes both tests under all three rules": plus_passes,
+        "Both networks are ahead of the Markov model at most positions": (
+            min(count_positions(model, SYSTEMATICITY)["ahead"] for model in NETWORKS) > 12
+        ),
+        "any threshold from 0.05 to 0.2 separates the two networks": (
             worst_of_plus.low > -0.05 and worst_systematic.high < -0.2
         ),
         "at 0.02 ESN+ fails too": worst_of_plus.high < -0.02,
         "With a threshold from 0.1 to 0.2, the worst position alone": worst_general.low > -0.1,
-        f"which is {-claims['esn-exception'].ours:.2f} in our runs": True,
     }
 
 
@@ -144,8 +166,8 @@ def _on_the_rest() -> Phrases:
     worst = overview["worst"]
     others = report.remaining_claims()["verdict"].value_counts()
     return {
-        f"Of the other {others.sum()} claims and checks, {others['replicated']} replicate, "
-        f"{others['inconclusive']} are inconclusive and {others['not replicated']} fails": (
+        f"{others.sum()} smaller claims and checks, of which {others['replicated']} replicate and "
+        f"{others['inconclusive']} are inconclusive. The remaining one is a check of our own": (
             claims.are("not replicated", "esn-exception-observations")
         ),
         "neither paper's network gives such a noun much more probability than an ungrammatical "

@@ -33,6 +33,9 @@ def leads_of(result: Result, model: str, test: str = "systematicity") -> pd.Data
 
 
 worst = {model: leads_of(twenty, model).min(axis=1) for model in ("esn", "esn+")}
+far_behind_with_familiar_roles = (
+    leads_of(twenty, "esn", "generalization").mean() < -FAR_BEHIND
+).sum()
 
 
 def points(units: int, sentences: int, seed: int) -> HTML:
