@@ -57,7 +57,7 @@ def test_the_three_rules_agree_with_the_stored_scores():
     assert row["Better on average?"].startswith(f"passes: {leads.mean().mean():.3f} [")
     assert row["Never far behind?"].startswith(f"fails: {leads.min().mean():.3f} [")
     far_behind = leads.agg(lambda lead: (lead < -0.05).sum()).mean()
-    assert row["Seldom far behind?"] == f"fails: {far_behind:.1f}"
+    assert row["Seldom far behind?"] == f"fails: {far_behind:.1f} positions"
     by_threshold = report_article.by_threshold()["Plain ESN, systematicity"]
     assert by_threshold[0.05] == "fails (0)"
     assert by_threshold[0.3] == f"passes ({(leads.min() > -0.3).sum()})"

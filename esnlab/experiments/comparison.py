@@ -24,7 +24,7 @@ from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Outcome, Scores, Trial, Wanted, run
 from esnlab.experiments.task import Source, Task
 from esnlab.experiments.tuning import tuned
-from esnlab.experiments.user_models import needs_training
+from esnlab.experiments.user_models import arrives_trained
 from esnlab.files.reading import Titles, reading
 from esnlab.files.text import FilePath
 from esnlab.grammar.pcfg import Grammar
@@ -122,7 +122,7 @@ def compare(
     result.details |= details | finer | (minimal.tables(outcomes) if minimal else {})
     if task.is_text:
         settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
-    if already_trained := [label for label, model in chosen.items() if not needs_training(model)]:
+    if already_trained := [label for label, model in chosen.items() if arrives_trained(model)]:
         settings["already_trained"] = already_trained
     result.settings = settings | {
         "drop_seen": task.drop_seen,

@@ -22,6 +22,7 @@ from esnlab.experiments.parallel import Workers
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.experiments.user_models import (
+    arrives_trained,
     is_scorer,
     needs_training,
     settings_of,
@@ -127,7 +128,7 @@ def run_grid(
                 table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
         if folder and (left or not (folder / "sweep.csv").exists()):  # Else it may be edited.
             write_csv(table[[*axes, "score"]], folder / "sweep.csv")
-    already_trained = [label for label, model in models.items() if not needs_training(model)]
+    already_trained = [label for label, model in models.items() if arrives_trained(model)]
     table.attrs = {"metric": metric, "mean_over": mean_over, "already_trained": already_trained}
     if infinite := np.isinf(table["score"]).sum():
         message = f"the {metric.name} is infinite in {infinite} of {len(table)} fits"

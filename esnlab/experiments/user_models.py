@@ -21,6 +21,13 @@ def needs_training(model: Any) -> bool:
     return hasattr(model, "fit") and not (isinstance(model, Model) and model.vocabulary)
 
 
+def arrives_trained(model: Any) -> bool:
+    """Whether the model may be one of many that training could have given, and is not retrained."""
+    # A grammar, and a learner that is defined by one, owes nothing to the luck of training.
+    follows_rules = isinstance(model, PrefixPredictor) and not isinstance(model, Model)
+    return not needs_training(model) and not follows_rules
+
+
 def fit(model: Any, corpus: Corpus, seed: int) -> Any:
     """Call a ``fit`` in the way that it asks for, and give the trained model."""
     names = list(inspect.signature(model.fit).parameters)

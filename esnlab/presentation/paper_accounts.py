@@ -97,7 +97,7 @@ ACCOUNTS = {
         main_claims={
             "all-positive": "The mean score is above 0 at the worst position",
             "hard-points": "Four of 15 positions have a mean score under 0.6",
-            "negative-scores": "Only a small percentage of all scores is below 0",
+            "negative-scores": "Few scores are below 0 (in percent of all scores)",
         },
         legend="",
         conclude=_conclude_2006,
@@ -123,7 +123,7 @@ ACCOUNTS = {
         },
         legend="""
             The first five rows give the network's score minus the baseline's, on average or at its
-            worst position. A mean score may differ from the paper's by 0.01.
+            worst position. A mean score replicates within 0.01 of the paper's.
         """,
         conclude=_conclude_2008,
     ),

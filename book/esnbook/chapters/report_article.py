@@ -64,7 +64,7 @@ def three_rules() -> pd.DataFrame:
                 "Network and test": f"{label}, {test}",
                 "Better on average?": _judged(mean_lead(model, test), MARGIN),
                 "Never far behind?": _judged(worst_lead(model, test), -FAR_BEHIND),
-                "Seldom far behind?": f"{is_seldom}: {failures.value:.1f}",
+                "Seldom far behind?": f"{is_seldom}: {failures.value:.1f} positions",
             }
             rows.append(row)
     return pd.DataFrame(rows)
@@ -73,7 +73,7 @@ def three_rules() -> pd.DataFrame:
 def by_threshold() -> pd.DataFrame:
     """Whether each network is never far behind on each test, for several meanings of "far"."""
     columns = {}
-    for test in TESTS:
+    for test in reversed(TESTS):
         for model, label in NETWORKS.items():
             worst = papers.leads_by_experiment(model, test).min(axis=1)
             cells = []
@@ -103,7 +103,7 @@ def the_departure() -> pd.DataFrame:
             "Measure": title,
             "Published": "not given" if isinstance(claim.paper, str) else str(claim.paper),
             "Nouns equally likely (ours)": f"{claim.ours:.{digits}f}",
-            "Categories equally likely (as printed)": f"{literal[column]:.{digits}f}",
+            "Categories equally likely (the paper's tables)": f"{literal[column]:.{digits}f}",
         }
         rows.append(row)
     return pd.DataFrame(rows)
@@ -134,9 +134,9 @@ def _draw_scores(axes: Any, experiments: pd.DataFrame, style: dict[str, Any]) ->
 
 
 def scores_of_2008() -> Figure:
-    figure = Figure(figsize=(7.4, 6))
+    figure = Figure(figsize=(7.4, 6.6))
     panels = figure.subplots(len(TYPES), len(TESTS), sharey=True, gridspec_kw={"hspace": 0.1})
-    labels = NETWORKS | {"markov": "Best Markov model"}
+    labels = NETWORKS | {"markov": "Best Markov"}
     for row, kind in zip(panels, TYPES):
         for axes, (name, test) in zip(row, frank2008.tests().items()):
             for model, label in labels.items():
@@ -162,5 +162,5 @@ def scores_of_2006() -> Figure:
         _set_up_panel(axes, test, kind, [n for n in range(1, 7) if n not in scores[kind]])
         axes.axhline(0, color="0.4", linewidth=0.8)
         axes.set(title=kind, ylim=(-0.1, 1.08), yticks=[0, 0.5, 1])
-    figure.supylabel("Generalization score", fontsize=9)
+    figure.supylabel("Score (0 is the baseline)", fontsize=9)
     return figure

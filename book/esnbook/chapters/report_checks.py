@@ -42,29 +42,27 @@ def _on_our_choices() -> Phrases:
     observations = claims["esn-exception-observations"]
     versions = readings.reading_means(load("readings"))
     one_change = versions.loc[list(report.one_change().values())]
-    # These are the versions that differ from ours only in guesses, and in the departure.
-    settled = {"after a preposition": "same role", "smoothing": "unsmoothed"}
-    settled |= {"best order": "for each point"}
-    guessed = versions.xs(tuple(settled.values()), level=list(settled))
-    one_guess = one_change.xs(tuple(settled.values()), level=list(settled))
+    # A change to a choice that the paper's text settles is not a change to one of our guesses.
+    settled = ["after a preposition", "smoothing", "best order"]
+    one_guess = one_change.xs(("same role", "unsmoothed", "for each point"), level=settled)
     published = [claims["esn-mean"].paper, claims["esn+-mean"].paper]
-    misfit = (guessed[["esn", "esn+"]] - published).abs().max(axis=1)
+    misfit = (versions[["esn", "esn+"]] - published).abs().max(axis=1)
     robust = report.holds[["esn+-beats-esn", "esn+-leads", "esn-not-systematic"]]
     lowest_in_2006 = report.versions["lowest"]
     return {
         "The main result of 2008 holds under both grammars": literal_holds,
-        f"it compared {observations.paper:,} distinct beginnings of sentences. The printed grammar "
-        f"gives {literal['observations'].mean():,.0f}, and ours gives {observations.ours:,.0f}": (
+        f"it had {observations.paper:,} observations. The same test has "
+        f"{literal['observations'].mean():,.0f} with their tables, and {observations.ours:,.0f}": (
             observations.verdict == "not replicated"
         ),
         "In all of them, ESN+ beats the plain ESN and the Markov model": robust.all(axis=None),
         f"ESN+ can be {-one_guess['esn+ worst'].min():.2f} behind at its worst position": True,
         f"can shrink to {one_guess['esn lead'].min():.3f}": True,
-        f"ESN+ can be {-guessed['esn+ worst'].min():.2f} behind, and either network can lose": (
-            (guessed[["esn lead", "esn+ lead"]].min() < -MARGIN).all()
+        f"ESN+ is {-versions['esn+ worst'].min():.2f} behind, and either network loses": (
+            (versions[["esn lead", "esn+ lead"]].min() < -MARGIN).all()
         ),
-        "The combinations that put ESN+ far behind fit the published scores less well": (
-            misfit[guessed["esn+ worst"] < -FAR_BEHIND].min() > MARGIN
+        "put ESN+ far behind fit the published scores almost as well": (
+            misfit[versions["esn+ worst"] < -FAR_BEHIND].min() < 1.5 * MARGIN
         ),
         "The lowest mean score stayed above 0, though twice only narrowly": (
             lowest_in_2006.min() > 0 and (lowest_in_2006 < 0.1).sum() == 2
@@ -87,8 +85,8 @@ def _on_2006() -> Phrases:
         "Four positions score under 0.6, as in the paper": claims.are(
             "replicated", "2006-hard-points", "2006-hard-points-are-verbs"
         ),
-        f"{negative.ours:.1f}% of the single scores": negative.verdict == "not replicated",
-        f"on its own language, by {rematch.ours:.2f} on average": rematch.verdict == "supported",
+        f"{negative.ours:.1f}% of its predictions": negative.verdict == "not replicated",
+        f"by {rematch.ours:.2f} in mean cosine": rematch.verdict == "supported",
         f"We find {negative.ours:.1f}%, and even our best experiment has "
         f"{report.negative.min():.2f}%": report.negative.min() > float(negative.paper),
         f"{failing} of our {len(networks)} networks have a negative mean score at some": True,
@@ -145,7 +143,7 @@ def _on_the_rules() -> Phrases:
         "By its mean the plain ESN passes both tests, and by its worst position it fails both": (
             general.low > MARGIN and max(worst_general.high, worst_systematic.high) < -FAR_BEHIND
         ),
-        f"without which it is {later_words.mean(axis=None):.2f}": True,
+        f"Without that word the lead is {later_words.mean(axis=None):.2f}": True,
         "that one rule gives all four of the paper's verdicts": (
             list(three_rules()["Seldom far behind?"].str.startswith("passes")) == [1, 0, 1, 1]
         ),
@@ -153,10 +151,11 @@ def _on_the_rules() -> Phrases:
         "Both networks are ahead of the Markov model at most positions": (
             min(count_positions(model, SYSTEMATICITY)["ahead"] for model in NETWORKS) > 12
         ),
-        "any threshold from 0.05 to 0.2 separates the two networks": (
-            worst_of_plus.low > -0.05 and worst_systematic.high < -0.2
+        "any threshold from 0.04 to 0.2 separates the two networks": (
+            worst_of_plus.low > -0.04 and worst_systematic.high < -0.2
         ),
-        "at 0.02 ESN+ fails too": worst_of_plus.high < -0.02,
+        "at 0.03 ESN+ fails too": worst_of_plus.high < -0.03,
+        f"that is {-claims['esn-exception'].ours:.2f} in our runs": True,
         "With a threshold from 0.1 to 0.2, the worst position alone": worst_general.low > -0.1,
     }
 
@@ -167,7 +166,7 @@ def _on_the_rest() -> Phrases:
     others = report.remaining_claims()["verdict"].value_counts()
     return {
         f"{others.sum()} smaller claims and checks, of which {others['replicated']} replicate and "
-        f"{others['inconclusive']} are inconclusive. The remaining one is a check of our own": (
+        f"{others['inconclusive']} are inconclusive. The one that fails is a count": (
             claims.are("not replicated", "esn-exception-observations")
         ),
         "neither paper's network gives such a noun much more probability than an ungrammatical "

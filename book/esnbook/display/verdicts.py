@@ -37,7 +37,7 @@ def _target(claim: Any, content: str) -> str:
 
 
 def _statement(claim: Any) -> str:
-    rule = escape(f"Where the claim is made: {claim.where}. Its grade: {claim.rule}.")
+    rule = escape(f"Where the claim is made: {claim.where}. Rule: {claim.rule}.")
     return (
         f"{_target(claim, escape(claim.statement))} <br>"
         f"<small>Measure: {escape(claim.measure)}.</small> "
