@@ -43,6 +43,11 @@ class Result:
     def mean_over(self) -> str:
         return self.settings.get("mean_over", "points")
 
+    @property
+    def is_text(self) -> bool:
+        """Whether the models were scored on a text, without a true grammar."""
+        return "min_count" in self.settings
+
     def metric(self, name: str | None = None) -> Metric:
         known = {metric.name: metric for metric in self.metrics}
         if name is not None:
@@ -108,7 +113,7 @@ class Result:
             items,
             baseline=baseline or self.settings.get("baseline", "markov"),
             metric=chosen,
-            is_text="min_count" in self.settings,
+            is_text=self.is_text,
             mean_over=self.mean_over,
             already_trained=self.settings.get("already_trained", ()),
         )

@@ -42,12 +42,15 @@ def worst_position(leads: pd.DataFrame) -> WorstPosition:
     sentences = by_position["words"].mean()
     # In a small test no position has many sentences, so half of the largest number is enough.
     needed = min(sentences.max() / 2, ENOUGH_SENTENCES)
-    is_rare = sentences < needed
+    is_rare = sentences.to_numpy() < needed
+    considered = np.flatnonzero(~is_rare)
 
-    estimates = [statistics.mean(lead) for _, lead in by_position["lead"]]
-    considered = pd.DataFrame(estimates, index=sentences.index)[~is_rare]
+    position_of_row = by_position.ngroup().to_numpy()
+    all_leads = leads["lead"].to_numpy()
+    estimates = [statistics.mean(all_leads[position_of_row == n]) for n in considered]
+    means, lows, highs = np.array(estimates).T
     # The lead is undefined where both scores are infinite, and such a position comes last.
-    kind, position = considered["value"].fillna(np.inf).idxmin()
-    value, _, high = map(float, considered.loc[kind, position])
-    lead = Estimate(value, float(considered["low"].min()), high)
-    return WorstPosition(kind, position, lead, len(considered), int(is_rare.sum()))
+    worst = np.where(np.isnan(means), np.inf, means).argmin()
+    lead = Estimate(float(means[worst]), float(np.fmin.reduce(lows)), float(highs[worst]))
+    kind, position = sentences.index[considered[worst]]
+    return WorstPosition(kind, int(position), lead, len(considered), int(is_rare.sum()))

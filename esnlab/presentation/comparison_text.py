@@ -70,7 +70,7 @@ def comparison_text(result: Result) -> str:
 def _tables_of(result: Result, metric: Metric) -> list[str]:
     tables = [_on_average(result, metric)]
     has_a_rival = len(result.settings["models"]) > 1
-    if has_a_rival and not result.summariser().is_text:
+    if has_a_rival and not result.is_text:
         tables.append(_at_the_worst_position(result, metric))
     if "new_word_scores" in result.details:
         tables += _at_withheld_words(result, metric)
@@ -106,6 +106,8 @@ def _about_the_means(result: Result, summary: pd.DataFrame) -> str:
     over = " or ".join(filter(None, summary.loc[~is_fixed, "over"].unique()))
     text = f"Means are over {result.mean_over}"
     text += f", and intervals over {over}." if over else "."
+    if (summary["beats"] == "").any():
+        text += " A row without an interval gets no verdict."
     for model in summary.loc[is_fixed, "model"].unique():
         text += f" {model} arrived already trained, so its intervals are over sentences alone."
     return text + _about_tuning(result)

@@ -65,9 +65,9 @@ def compare(out: Path | None = None, jobs: int | None = None, **options: Any) ->
     _check(out, "compare", *asked)
     result = comparison.compare(jobs=jobs, progress=True, **_with_files(options))
     print(comparison_text(result))
-    if (result.summaries("type")["beats"] == "").any():
+    if (result.summary()["beats"] == "").any():
         note(
-            "a row without an interval gets no verdict; an interval needs a finite lead, "
+            "a model without an interval gets no verdict; an interval needs a finite lead, "
             "two repetitions, and scores that vary over the repetitions or the test sentences"
         )
     _save(result, out)
