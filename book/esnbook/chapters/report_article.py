@@ -93,6 +93,7 @@ def the_departure() -> pd.DataFrame:
         "Mean score of the plain ESN": ("esn-mean", "esn", 3),
         "Mean score of ESN+": ("esn+-mean", "esn+", 3),
         "Test sentences that also occur in training": ("seen-in-training", "seen", 0),
+        "Observations, as we infer them": ("esn-exception-observations", "observations", 0),
         "Worst lead of the plain ESN": ("esn-not-systematic", "esn worst", 3),
         "Worst lead of ESN+": ("esn+-systematic", "esn+ worst", 3),
     }
@@ -101,7 +102,7 @@ def the_departure() -> pd.DataFrame:
         claim = claims[name]
         row = {
             "Measure": title,
-            "Published": "not given" if isinstance(claim.paper, str) else str(claim.paper),
+            "From the paper": "not given" if isinstance(claim.paper, str) else str(claim.paper),
             "Nouns equally likely (ours)": f"{claim.ours:.{digits}f}",
             "Categories equally likely (the paper's tables)": f"{literal[column]:.{digits}f}",
         }

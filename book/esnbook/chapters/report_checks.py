@@ -46,25 +46,29 @@ def _on_our_choices() -> Phrases:
     settled = ["after a preposition", "smoothing", "best order"]
     one_guess = one_change.xs(("same role", "unsmoothed", "for each point"), level=settled)
     published = [claims["esn-mean"].paper, claims["esn+-mean"].paper]
-    misfit = (versions[["esn", "esn+"]] - published).abs().max(axis=1)
+    end_too = versions.loc[report.one_change()["scored: [end] too"]]
     robust = report.holds[["esn+-beats-esn", "esn+-leads", "esn-not-systematic"]]
     lowest_in_2006 = report.versions["lowest"]
     return {
         "The main result of 2008 holds under both grammars": literal_holds,
-        f"it had {observations.paper:,} observations. The same test has "
-        f"{literal['observations'].mean():,.0f} with their tables, and {observations.ours:,.0f}": (
+        f"the test had {observations.paper:,} observations": True,
+        "a fourth number fits the paper's tables": (
             observations.verdict == "not replicated"
+            and abs(literal["observations"].mean() - float(observations.paper)) < 10
         ),
         "In all of them, ESN+ beats the plain ESN and the Markov model": robust.all(axis=None),
         f"ESN+ can be {-one_guess['esn+ worst'].min():.2f} behind at its worst position": True,
         f"can shrink to {one_guess['esn lead'].min():.3f}": True,
-        f"ESN+ is {-versions['esn+ worst'].min():.2f} behind, and either network loses": (
+        f"ESN+ is {-versions['esn+ worst'].min():.2f} behind, and both networks can fail": (
             (versions[["esn lead", "esn+ lead"]].min() < -MARGIN).all()
         ),
-        "put ESN+ far behind fit the published scores almost as well": (
-            misfit[versions["esn+ worst"] < -FAR_BEHIND].min() < 1.5 * MARGIN
+        "One alternative fits the published scores almost as well": (
+            (end_too[["esn", "esn+"]] - published).abs().max() < 1.5 * MARGIN
         ),
-        "The lowest mean score stayed above 0, though twice only narrowly": (
+        f"just past our threshold, at {-end_too['esn+ worst']:.2f} behind": (
+            end_too["esn+ worst"] < -FAR_BEHIND
+        ),
+        "The lowest mean score stayed above 0, though only narrowly in two versions": (
             lowest_in_2006.min() > 0 and (lowest_in_2006 < 0.1).sum() == 2
         ),
     }
@@ -77,16 +81,18 @@ def _on_2006() -> Phrases:
     stopped = result.details["networks"]["stopped"].sum()
     lowest = by_experiment(result, "esn-mlp", "systematicity").min(axis=None)
     negative = claims["2006-negative-scores"]
-    rematch = Claims(criteria.claims())["rematch-cosine"]
+    of_criteria = Claims(criteria.claims())
+    rematch = of_criteria["rematch-cosine"]
     by_prefix = leads.negative_by_prefix().mean()
     return {
         f"{stopped} of our {len(networks)} networks reached": True,
         f"experiments, the mean score is positive at all {networks.shape[1]} positions": lowest > 0,
-        "Four positions score under 0.6, as in the paper": claims.are(
+        "Four positions score under 0.6, as many as in the paper": claims.are(
             "replicated", "2006-hard-points", "2006-hard-points-are-verbs"
         ),
-        f"{negative.ours:.1f}% of its predictions": negative.verdict == "not replicated",
+        f"{negative.ours:.1f}% of its scored predictions": negative.verdict == "not replicated",
         f"by {rematch.ours:.2f} in mean cosine": rematch.verdict == "supported",
+        "behind at only one or two positions": 1 <= of_criteria["rematch-everywhere"].ours <= 2,
         f"We find {negative.ours:.1f}%, and even our best experiment has "
         f"{report.negative.min():.2f}%": report.negative.min() > float(negative.paper),
         f"{failing} of our {len(networks)} networks have a negative mean score at some": True,

@@ -112,7 +112,7 @@ def against_random_foils() -> pd.DataFrame:
 
 
 def claims_by_model() -> dict[str, dict[str, Claim]]:
-    """For each model's label, its verdict with each kind of hand-built foil."""
+    """For each model's label, its verdict with each kind of designed foil."""
     claims: dict[str, dict[str, Claim]] = {}
     for (foil, model), runs in shares().items():
         name = f"accepts-{model}-{foil}"

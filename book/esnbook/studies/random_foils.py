@@ -1,6 +1,6 @@
 """Pairs of a sentence and an ungrammatical foil, where chance and not the authors picks both.
 
-The hand-built foils of ``accepting`` can be made as hard as we like. These pairs show what the
+The designed foils of ``accepting`` can be made as hard as we like. These pairs show what the
 same models do when nobody chooses.
 """
 
@@ -56,7 +56,7 @@ def _ungrammatical_swaps(sentences: list[Sentence]) -> dict[Sentence, list[Sente
     """For each sentence, the swaps of two neighbouring words that make it ungrammatical."""
     swaps = []
     for sentence in sentences:
-        # The first word stays in place, as in the hand-built foils.
+        # The first word stays in place, as in the designed foils.
         for left in range(1, len(sentence) - 1):
             words = list(sentence)
             words[left : left + 2] = [sentence[left + 1], sentence[left]]
