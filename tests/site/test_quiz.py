@@ -82,7 +82,8 @@ def test_each_visit_has_a_new_language_and_the_address_keeps_it(visit, address):
 
 def test_answers_last_through_a_jump_and_a_reload_and_stay_out_of_the_address(visit, address):
     page, requests = visit(f"{address}?language=5"), []
-    page.wait_for_load_state("networkidle")
+    # Only fonts may still be loading. Playwright's "networkidle" sometimes never fires here.
+    page.evaluate("async () => { await document.fonts.ready }")
     page.on("request", lambda request: requests.append(request.url))
     take_the_test(page, lambda _: 1, pairs=5)
     page.get_by_role("button", name="Back", exact=True).click()
