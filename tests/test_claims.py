@@ -186,3 +186,8 @@ def test_a_best_setting_is_judged_by_what_it_loses():
 def test_the_interval_of_a_share_stays_between_0_and_1():
     (claim,) = judge({"x": TEXT | {"equals": 1, "most": 1}}, {"x": [1, 1, 1, 0.2]})
     assert 0 < claim.low < claim.ours < claim.high == 1
+
+
+def test_a_count_from_a_single_run_keeps_its_limits():
+    (claim,) = judge({"x": TEXT | {"equals": 1, "most": 1}}, {"x": [1]})
+    assert (claim.low, claim.high) == (0, 1)

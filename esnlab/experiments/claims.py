@@ -98,11 +98,11 @@ def ordering(entry: Entry, found: Evidence) -> Ruling:
 
 
 def count(entry: Entry, found: Evidence) -> Ruling:
-    """``equals = n``. A count cannot be negative, so its interval stays above 0."""
+    """``equals = n``. The interval stays above 0, and under ``most`` if that is given."""
     share = float(np.mean(found.runs == entry["equals"]))
     grade = "typical" if share >= 0.5 else "compatible" if share >= 0.05 else "differs"
     rule = "typical if half of our experiments give that number; compatible if 5% do"
-    ours = found.interval(positive=True).within(0, math.inf)
+    ours = found.interval(positive=True).within(0, entry.get("most", math.inf))
     return Ruling(entry["equals"], ours, rule, grade, share)
 
 
