@@ -6,7 +6,7 @@ python -m esnbook.build.readme
 import re
 from pathlib import Path
 
-from esnbook.studies.papers import HEADLINES, all_claims
+from esnbook.studies.papers import headline_claims
 from esnlab import frank2008, plot_scores
 from esnlab.presentation import interval, number
 
@@ -16,10 +16,9 @@ VERDICTS = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)", re.DO
 
 def headline_table() -> str:
     lines = ["| Claim | Measure | Paper | Ours [95% interval] | Verdict |", "|---" * 5 + "|"]
-    for claim in all_claims().set_index("claim").loc[HEADLINES].itertuples():
-        statement = f"{claim.year}: {claim.statement}"
+    for claim in headline_claims().itertuples():
         ours = f"{number(claim.ours)} {interval(claim.low, claim.high)}".strip()
-        cells = [statement, claim.measure, str(claim.paper), ours, claim.verdict]
+        cells = [claim.statement, claim.measure, str(claim.paper), ours, claim.verdict]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 

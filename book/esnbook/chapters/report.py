@@ -54,8 +54,7 @@ def spread() -> Figure:
 def remaining_claims() -> pd.DataFrame:
     """The papers' claims that are not in the table of the article."""
     table = papers.all_claims()
-    table = table[~table["claim"].isin(papers.HEADLINES)]
-    return table.assign(statement=table["year"] + ": " + table["statement"])
+    return table[~table["claim"].isin(papers.HEADLINES)]
 
 
 def one_change() -> dict[str, tuple[str, ...]]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from esnbook.display.verdicts import Claims
 from esnbook.studies import papers
 from esnbook.studies.stored import load
 from esnlab import MARGIN, Result, frank2006, frank2008
@@ -21,11 +22,6 @@ TESTS = list(frank2008.tests())
 THRESHOLDS = [0.02, 0.03, 0.04, 0.05, 0.07, 0.1, 0.2, 0.25, 0.3]
 OFTEN = PUBLISHED["esn-often-worse"]["above"]
 OUTCOMES = {"yes": "passes", "no": "fails", "unclear": "unclear"}
-
-
-def headline_claims() -> pd.DataFrame:
-    table = papers.all_claims().set_index("claim").loc[papers.HEADLINES].reset_index()
-    return table.assign(statement=table["year"] + ": " + table["statement"])
 
 
 def mean_lead(model: str, test: str) -> Estimate:
@@ -86,7 +82,7 @@ def by_threshold() -> pd.DataFrame:
 
 def the_departure() -> pd.DataFrame:
     """The published figures, beside ours under both ways of choosing a noun."""
-    claims = {claim.claim: claim for claim in papers.result_2008().claims}
+    claims = Claims(papers.result_2008().claims)
     literal = load("literal").mean()
     # Each row has the name of our claim, the column of the literal study, and its decimals.
     figures = {

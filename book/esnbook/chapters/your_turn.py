@@ -51,10 +51,12 @@ answer = pd.DataFrame({model: {sense: verdict(sense, model) for sense in SENSES}
 def is_the_answer() -> bool:
     """Whether the data bear out what this chapter, the first page and the README conclude."""
     keeps_up = answer.loc["keeps up"]
-    each_remedy_has_its_language = (keeps_up["esn+"], keeps_up["esn-mlp"]) == (
-        "yes",
-        "no",
-    ) and worst_in_2006["worst", "esn-mlp"] > -FAR_BEHIND > worst_in_2006["worst", "esn+"]
+    leads_in_2006 = worst_in_2006["worst"]
+    each_remedy_has_its_language = (
+        keeps_up["esn+"] == "yes"
+        and keeps_up["esn-mlp"] == "no"
+        and leads_in_2006["esn-mlp"] > -FAR_BEHIND > leads_in_2006["esn+"]
+    )
     cosines = criteria.in_2008()["cosine"].mean()
     of_classes = Claims(classes.claims())
     return (

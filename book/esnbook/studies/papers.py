@@ -166,5 +166,12 @@ def claims() -> list[Claim]:
 
 
 def all_claims() -> pd.DataFrame:
+    """A row for each claim of both papers, whose statement begins with the paper's year."""
     table = claims_table(claims())
-    return table.assign(year=["2006" if name[:4] == "2006" else "2008" for name in table["claim"]])
+    table["year"] = ["2006" if name.startswith("2006") else "2008" for name in table["claim"]]
+    table["statement"] = table["year"] + ": " + table["statement"]
+    return table
+
+
+def headline_claims() -> pd.DataFrame:
+    return all_claims().set_index("claim").loc[HEADLINES].reset_index()
