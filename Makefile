@@ -6,6 +6,8 @@ TORCH ?= torch==2.13.0
 # The widgets that Colab has, their scripts for JupyterLab, and its chardet.
 COLAB := ipywidgets==7.7.1 ipython-genutils==0.2.0 jupyterlab-widgets==1.1.11
 OLD_CHARDET := chardet==5.2.0
+# Which third of the slowest test cases to run: 1, 2, 3 or all.
+export ESNLAB_SHARD ?= 1
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
 .PHONY: book lab test lint unit outputs results benchmark pins

@@ -1,12 +1,9 @@
 import os
-import shutil
-import subprocess
-from collections import Counter
-from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from shards import SHARDS, left_out
 
 from esnlab import frank2008
 from esnlab.presentation.cli import main
@@ -17,26 +14,24 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
-@cache
-def commit_number():
-    command = ["git", "-C", Path(__file__).parent, "rev-parse", "HEAD"]
-    found = subprocess.run(command, capture_output=True).stdout if shutil.which("git") else ""
-    return int(found.strip() or "0", 16)
-
-
 def pytest_collection_modifyitems(config, items):
-    """Of each n cases of a slow test that is marked ``in_turn(n)``, the commit picks one."""
-    if os.environ.get("ESNLAB_ALL"):
+    """If ESNLAB_SHARD names a shard, run only its share of the tests that are marked as slow."""
+    shard = os.environ.get("ESNLAB_SHARD") or "all"
+    if shard == "all":
         return
-    met, waiting = Counter(), []
-    for item in items:
-        if marker := item.get_closest_marker("in_turn"):
-            (n,), place = marker.args, met[item.function]
-            met[item.function] += 1
-            if (commit_number() + place + place // n) % n:
-                waiting.append(item)
-    config.hook.pytest_deselected(items=waiting)
-    items[:] = [item for item in items if item not in waiting]
+    if shard not in map(str, range(1, SHARDS + 1)):
+        raise pytest.UsageError(f"ESNLAB_SHARD must be all, or a number from 1 to {SHARDS}")
+    slow = [item for item in items if item.get_closest_marker("sharded")]
+    skipped = left_out({item: subject_of(item) for item in slow}, int(shard))
+    config.hook.pytest_deselected(items=list(skipped))
+    items[:] = [item for item in items if item not in skipped]
+
+
+def subject_of(item):
+    """The chapter or page that a case is about, or else the file of the test."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    subject = parameters.get("path") or parameters.get("name") or item.path
+    return item.path.parent.name, Path(subject).stem
 
 
 @pytest.fixture(scope="session")

@@ -231,7 +231,7 @@ def main_figure(outputs, caption):
 
 # Each class is a lot of work, and classes can run side by side.
 @pytest.mark.skipif(not COLAB.exists(), reason="make test installs Colab's widgets")
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 class TestLowestSettings:
     @each_chapter
     def test_in_an_installed_copy_with_colabs_widgets(self, path, installed, tmp_path, monkeypatch):
@@ -244,7 +244,7 @@ class TestLowestSettings:
         assert outputs[-1].text.split()[-1][0] == "7"
 
 
-@pytest.mark.in_turn(3)
+@pytest.mark.sharded
 class TestHighestSettings:
     @numbered_chapters
     def test_a_chapter_runs(self, path, tmp_path):
@@ -291,7 +291,7 @@ def test_each_exercise_has_a_place_for_its_answer(path):
             assert f"\nanswer_{number} = " in cell.source
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 class TestOtherSeeds:
     @pytest.mark.parametrize("seed", [1, 2])
     @numbered_chapters

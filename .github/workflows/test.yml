@@ -15,7 +15,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.12", "3.13"]
+        # Together, the three shards run every test case.
+        include:
+          - { python: "3.11", shard: "1" }
+          - { python: "3.12", shard: "2" }
+          - { python: "3.13", shard: "3" }
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
@@ -24,13 +28,13 @@ jobs:
           cache: pip
       - run: bash .ci/run
         env:
+          ESNLAB_SHARD: ${{ matrix.shard }}
           ESNLAB_CHROMIUM: /usr/bin/google-chrome
           TORCH: torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
 
   # The tests that need neither the built book nor a browser.
   unit:
     runs-on: ${{ matrix.system }}
-    timeout-minutes: 45
     # A failure here stops a pull request, but does not hold back the site, which Linux builds.
     continue-on-error: ${{ github.event_name == 'push' }}
     strategy:
@@ -43,8 +47,12 @@ jobs:
         with:
           python-version: "3.12"
           cache: pip
+      # The time limits are on the steps, because a job that times out cancels the whole run.
       - run: python -m pip install -r requirements.txt -r .ci/requirements.txt torch==2.13.0 minicons
+        timeout-minutes: 20
       - run: python -m pytest -n 2 --dist loadscope esnlab tests --ignore tests/site
+        timeout-minutes: 45
         env:
+          ESNLAB_SHARD: "1"
           OMP_NUM_THREADS: "1"
           OPENBLAS_NUM_THREADS: "1"

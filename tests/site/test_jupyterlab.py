@@ -116,7 +116,7 @@ class TestAFigureFollowsItsControls:
         expect(live).to_be_hidden()
         expect(still).to_be_visible()
 
-    @pytest.mark.in_turn(2)
+    @pytest.mark.sharded
     def test_while_a_network_learns(self, run_cell, widgets):
         page = run_cell("learner", LEARNER, widgets)
         live = page.locator(".esn-live")

@@ -53,7 +53,7 @@ def serious_faults(page, where):
     return [(v["id"], v["nodes"][0]["html"][:150]) for v in serious]
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 @pytest.mark.parametrize(("width", "theme"), [(390, "dark"), (1280, "light")])
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_fits_and_is_accessible(site, visit, name, width, theme):

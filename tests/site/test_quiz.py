@@ -132,13 +132,13 @@ def test_in_chromium(visit, address):
     walk_through(browsers.Chromium(visit(address, 390, **PHONE), True), address)
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 def test_in_firefox(tmp_path, address):
     with browsers.firefox(tmp_path) as send:
         walk_through(browsers.WebDriver(send, True, 390), address)
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 def test_in_webkit(address):
     with browsers.webkit() as send:
         walk_through(browsers.WebDriver(send, False, 390), address)

@@ -1,11 +1,6 @@
-"""One walk over every figure of the site, and every control. A new figure needs no new test.
-
-Chromium visits every page. Firefox and WebKit visit one for each kind of figure, or all of them
-if ESNLAB_ALL is set.
-"""
+"""One walk over every figure of the site, and every control. A new figure needs no new test."""
 
 import json
-import os
 import re
 import time
 from pathlib import Path
@@ -13,17 +8,9 @@ from pathlib import Path
 import browsers
 import pytest
 
-from esnbook.widgets.scripts import FOLDER
-
 ROOT = Path(__file__).parents[2]
 SCRIPT = Path(__file__).with_name("walk.js").read_text(encoding="utf-8")
 PAGES = ["index", *sorted(path.stem for path in ROOT.glob("book/[0-9]*.ipynb"))]
-KINDS = re.findall(
-    r'bringToLife\("(\w+)"',
-    "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.js"))),
-)
-# The reader's test keeps its answers out of the address, so test_quiz.py walks that one.
-KINDS.remove("quiz")
 IMPOSSIBLE = "-" + "5" * 2000  # No count, no choice, and too long for a sentence.
 
 
@@ -205,19 +192,11 @@ def in_chromium(visit, elsewhere):
     return walk
 
 
-def pages_with(site, kind):
-    paths = [site / f"book/{name}.html" for name in PAGES]
-    found = [path for path in paths if f"esn-chart esn-{kind}" in path.read_text("utf-8")]
-    assert found
-    return found if os.environ.get("ESNLAB_ALL") else found[:1]
-
-
-each_kind = pytest.mark.parametrize("kind", KINDS)
 each_page = pytest.mark.parametrize("name", PAGES)
 by_touch_and_mouse = pytest.mark.parametrize("touch", [True, False], ids=["touch", "mouse"])
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 class TestChromium:
     @by_touch_and_mouse
     @each_page
@@ -225,7 +204,7 @@ class TestChromium:
         in_chromium(site / f"book/{name}.html", touch)
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 class TestFirefox:
     @pytest.fixture(scope="class")
     def send(self, tmp_path_factory):
@@ -233,14 +212,13 @@ class TestFirefox:
             yield send
 
     @by_touch_and_mouse
-    @each_kind
-    def test_the_walk(self, site, send, elsewhere, kind, touch):
+    @each_page
+    def test_the_walk(self, site, send, elsewhere, name, touch):
         browser = browsers.WebDriver(send, touch, 390 if touch else 1280)
-        for path in pages_with(site, kind):
-            Walk(browser, touch).page(path, elsewhere)
+        Walk(browser, touch).page(site / f"book/{name}.html", elsewhere)
 
 
-@pytest.mark.in_turn(2)
+@pytest.mark.sharded
 class TestWebKit:
     """Its driver has no touch, and its window is 447 px wide at the least."""
 
@@ -249,10 +227,10 @@ class TestWebKit:
         with browsers.webkit() as send:
             yield send
 
-    @each_kind
-    def test_the_walk(self, site, send, elsewhere, kind):
-        for path in pages_with(site, kind):
-            Walk(browsers.WebDriver(send, False, 390), True).page(path, elsewhere)
+    @each_page
+    def test_the_walk(self, site, send, elsewhere, name):
+        browser = browsers.WebDriver(send, False, 390)
+        Walk(browser, True).page(site / f"book/{name}.html", elsewhere)
 
 
 # A page, a change to its text that breaks a promise, and what the walk must then say.
