@@ -4,9 +4,12 @@ import json
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from filelock import FileLock
 
 from esnlab import (
     InputError,
@@ -20,6 +23,8 @@ from esnlab import (
     sweep,
     train,
 )
+from esnlab.base.csv_files import read_csv, write_csv
+from esnlab.base.folders import LOCK
 
 SPLIT = ["split", "elman1991", "--depth", "RC=1", "--out"]
 WRITER = """
@@ -61,6 +66,33 @@ def test_the_next_command_clears_what_a_kill_has_left(cli, writer, tmp_path):
 def test_bad_input_leaves_no_folder(cli, tmp_path):
     assert cli("split", "elman1991", "--depth", "XY=1", "--out", tmp_path / "a/b")[0] == 2
     assert list(tmp_path.iterdir()) == []
+
+
+def test_bad_input_leaves_no_folder_where_an_open_file_can_not_be_deleted(
+    cli, tmp_path, monkeypatch
+):
+    """That is the rule on Windows."""
+
+    def unlink(path, *arguments, delete=Path.unlink, **options):
+        if path.name == LOCK and FileLock(path.resolve(), timeout=0, is_singleton=True).is_locked:
+            raise PermissionError
+        delete(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "unlink", unlink)
+    test_bad_input_leaves_no_folder(cli, tmp_path)
+    assert cli(*SPLIT, tmp_path)[0] == 0
+    assert not (tmp_path / LOCK).exists()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_table_comes_back_with_every_digit_and_every_row(tmp_path):
+    rng = np.random.default_rng(0)
+    labels = ["one\rtwo", "one\r\ntwo", "=1+1", "plain"] * 250
+    table = pd.DataFrame({"label": labels, "score": rng.random(1000) ** 5})
+    write_csv(table, tmp_path / "table.csv")
+    again = read_csv(tmp_path / "table.csv", ["label"])
+    assert list(again["score"]) == list(table["score"])
+    assert list(again["label"][:4]) == ["one\ntwo", "one\r\ntwo", "=1+1", "plain"]
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from esnlab import __version__
 from esnlab.checks import InputError, some, warn
@@ -48,11 +48,27 @@ def claimed(place: FilePath | None) -> Iterator[Path | None]:
         yield folder
     finally:
         shutil.rmtree(folder / DRAFTS, ignore_errors=True)
-        with suppress(OSError):
-            if lock.lock_counter <= 1:
-                (folder / LOCK).unlink()
+        _release(lock)
+        with suppress(OSError):  # A folder that is not empty stays.
             for path in new:
                 path.rmdir()
+
+
+def _release(lock: BaseFileLock) -> None:
+    """Give up one claim on a folder, and delete the lock file if that was the last claim."""
+    if lock.lock_counter > 1:
+        lock.release()
+        return
+    lock_file = Path(lock.lock_file)
+    try:
+        # While we hold the lock, no other command can have begun to use this file.
+        lock_file.unlink(missing_ok=True)
+    except OSError:
+        # Windows deletes no file that is open, so there the lock must be released first.
+        lock.release()
+        with suppress(OSError):
+            lock_file.unlink()
+    else:
         lock.release()
 
 
