@@ -90,7 +90,11 @@ def test_the_reference_has_exactly_the_public_names(root):
     paths = re.findall(r"(?:auto\w+|py:data):: esnlab\.(?:papers\.)?(\S+)", text)
     names = {path if path.split(".")[0] in PARTS else path.split(".")[0] for path in paths}
     assert names == public_names()
-    assert all(attrgetter(path)(esnlab).__doc__ for path in paths)
+    for path in paths:
+        thing = attrgetter(path)(esnlab)
+        assert thing.__doc__, path
+        # Without a docstring of its own, a dataclass or a named tuple is given its signature.
+        assert not (inspect.isclass(thing) and thing.__doc__.startswith(f"{thing.__name__}(")), path
 
 
 def test_the_references_examples_run_under_its_own_imports(root):

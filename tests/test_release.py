@@ -33,6 +33,12 @@ FORECASTS = json.loads((SECOND / "predictions.json").read_text())
 LATER = re.compile(
     r"""density=0.15, activation='logistic', |"density": "0.15",\s+"activation": "'logistic'",\s"""
 )
+# These defaults are now None, which stands for the released default if there is a grammar.
+CHOSEN_BY_THE_TASK = [
+    ("compare", "models"),
+    ("Result.summary", "baseline"),
+    ("evaluate", "metrics"),
+]
 PREDICTIONS = json.loads((RELEASE / "predictions.json").read_text())
 
 
@@ -56,11 +62,22 @@ def test_a_released_call_still_works(name):
     parameters = inspect.signature(operator.attrgetter(name.split()[1])(esnlab)).parameters
     for place, (argument, kind, default) in enumerate(SIGNATURES[name]):
         assert parameters[argument].kind.name == kind
-        # None stands for what suits the task, which for a grammar is the released default.
-        assert repr(parameters[argument].default) in (default, "None") or default is None
+        if (name.split()[1], argument) in CHOSEN_BY_THE_TASK:
+            assert parameters[argument].default is None
+        elif default is not None:
+            assert repr(parameters[argument].default) == default
         assert kind == "KEYWORD_ONLY" or list(parameters).index(argument) == place
     added = parameters.keys() - {argument for argument, *_ in SIGNATURES[name]}
     assert all(parameters[new].default is not inspect.Parameter.empty for new in added)
+
+
+def test_a_default_that_became_none_means_what_it_meant():
+    result = esnlab.compare(language="elman1991", sentences=50, units=5, repetitions=2)
+    summary = result.summary().set_index("model")
+    assert list(summary.index) == ["esn", "esn+", "markov"]
+    assert summary.loc["markov", "beats"] == "baseline"
+    model = esnlab.Markov().fit(esnlab.Grammar.of("elman1991").sample(50))
+    assert esnlab.evaluate(model, ["boys walk"], truth="elman1991").columns[-1] == "cosine"
 
 
 def test_replicate_2008(cli, tmp_path):
@@ -162,6 +179,32 @@ def test_a_command_takes_up_its_released_folder(cli, second, name):
     assert cli(*COMMANDS[name].split(), "--out", name)[0] == 0
     assert_same_folder(Path(name), SECOND / name)
     assert Path("sweep/fits.jsonl").read_text() == (SECOND / "sweep/fits.jsonl").read_text()
+
+
+def test_a_sweep_scores_the_models_as_the_second_release_did(cli, second):
+    """That release averaged over points, so its scores are rebuilt from ours at each point."""
+    assert cli(*COMMANDS["sweep"].split(), "--out", "new")[0] == 0
+    ours = pd.read_csv("new/sweep.csv")
+    released = pd.read_csv(SECOND / "sweep/sweep.csv")
+    models = {f"{units} units": esnlab.ESN(units, leak=0.5) for units in (8, 12)} | {"kn": "kn"}
+    result = esnlab.compare(
+        language="language", models=models, sentences=200, repetitions=2, seed=3, words=True
+    )
+    words = result.details["words"].query("position > 0 and model != 'markov'")
+    fits = [(label, repetition) for label in models for repetition in (0, 1)]
+    over_words = words.groupby(["model", "repetition"])["cosine"].mean()
+    by_point = words.groupby(["model", "repetition", "type", "position"])["cosine"].mean()
+    over_points = by_point.groupby(["model", "repetition"]).mean()
+    np.testing.assert_allclose(over_points[fits], released["score"], atol=1e-4)
+    np.testing.assert_allclose(over_words[fits], ours["score"], atol=1e-9)
+
+
+def test_a_sweep_writes_the_scores_of_the_fourth_release(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FOURTH, tmp_path / "copy"))
+    command = json.loads(Path("commands.json").read_text())["sweep"]
+    assert cli(*command.split(), "--out", "new")[0] == 0
+    ours = pd.read_csv("new/sweep.csv")
+    pd.testing.assert_frame_equal(ours, pd.read_csv(FOURTH / "sweep/sweep.csv"), atol=1e-4)
 
 
 def forecasts(model):
