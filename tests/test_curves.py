@@ -146,27 +146,6 @@ def test_tuning_runs_the_very_model_that_it_chose():
     assert len(result.details["tuning"]) == 6
 
 
-def test_a_folder_notices_a_change_deep_in_a_table_or_in_a_base_class(tmp_path, monkeypatch):
-    class WithTable(Unigram):
-        table = None
-
-    def run():
-        sweep(
-            Task.read(language="elman1991", sentences=20), {"m": model}, {}, tmp_path, repetitions=1
-        )
-
-    model = WithTable()
-    model.table = np.zeros((100, 50))
-    run()
-    run()
-    with monkeypatch.context() as patch, pytest.raises(InputError, match="other settings"):
-        patch.setattr(Unigram, "helper", lambda self: 1, raising=False)
-        run()
-    model.table[50, 25] = 1
-    with pytest.raises(InputError, match="other settings"):
-        run()
-
-
 def test_a_setting_may_be_called_rank():
     task = Task.read(language="elman1991", sentences=20)
     table = sweep(task, ["esn+", "esn-lm"], {"rank": [2]}, repetitions=1)

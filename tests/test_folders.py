@@ -14,13 +14,11 @@ from filelock import FileLock
 from esnlab import (
     InputError,
     Result,
-    Task,
     compare,
     load_model,
     plot_scores,
     save_model,
     split,
-    sweep,
     train,
 )
 from esnlab.base.csv_files import read_csv, write_csv
@@ -183,11 +181,3 @@ def test_any_damaged_byte_of_a_model_gets_one_message_or_does_no_harm(tmp_path):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
         with suppress(InputError):
             assert load_model(path).next_words("a").equals(model.next_words("a"))
-
-
-def test_an_edited_table_of_a_sweep_stays(tmp_path):
-    task = Task.read(None, ["a b"], ["b a"])
-    sweep(task, ["kn"], {"order": [2]}, tmp_path)
-    (tmp_path / "sweep.csv").write_text("mine")
-    assert len(sweep(task, ["kn"], {"order": [2]}, tmp_path)) == 5
-    assert (tmp_path / "sweep.csv").read_text() == "mine"

@@ -138,6 +138,9 @@ def assert_same_folder(folder, released):
             assert set(new.pop("files")) >= set(old.pop("files"))
             old.pop("hashes", None)  # The last digit of a weight depends on the processor.
             old.pop("version", None)
+            if old.get("sentences", 0) is None:  # The number that was used is now recorded.
+                assert new["sentences"] > 0
+                del old["sentences"]
             assert {key: new[key] for key in old} == old
         elif path.name in ("claims.csv", "grades.csv", "experiments.csv"):
             new, old = pd.read_csv(ours), pd.read_csv(path)
@@ -230,6 +233,7 @@ def test_a_result_of_the_third_release_opens_with_all_its_tables(name, tmp_path)
         pd.testing.assert_frame_equal(new[kept], old[kept])
 
 
+@pytest.mark.filterwarnings("error:.*differs from")
 @pytest.mark.parametrize("name", ["sweep", "text-sweep", "sentences-sweep"])
 def test_a_finished_sweep_of_the_third_release_opens_as_it_is(cli, name, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(THIRD, tmp_path / "copy"))

@@ -196,7 +196,11 @@ def test_any_setting_on_ones_own_language(root, tmp_path, cli):
     ("options", "message"),
     [
         (["--grid", "leek=1"], "no model here has the setting 'leek'"),
-        (["--grid", "leak=0,95"], "leak would take the values 0, 95; write decimals with a point"),
+        (["--grid", "leak=0,95"], "0,95 may be one value of leak or two. For one, write 0.95"),
+        (["--grid", "sentences=500,1,500"], "1,500 may be one value of sentences or two"),
+        (["--grid", "sentences=1,500"], "For one, write 1500"),
+        (["--grid", "sentences=5,10,000"], "For one, write 10000"),
+        (["--units", "1,000"], "For one, write 1000"),
         (["--grid", "leak"], "as in leak=0.3,1"),
         (["--grid", "leak=1", "--grid", "leak=0.5"], "given twice"),
         ([], "a language and a --grid"),
@@ -237,7 +241,7 @@ def test_a_changed_readout_or_metric_is_another_sweep(tmp_path):
     first = run(1, lambda p, q: p[:, 0])
     assert run(1, lambda p, q: p[:, 0]).equals(first)
     for share, function in [(2, lambda p, q: p[:, 0]), (1, lambda p, q: p[:, 1])]:
-        with pytest.raises(InputError, match="other settings"):
+        with pytest.raises(InputError, match="the model or the metric has changed"):
             run(share, function)
 
 

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.arrays import Array
 from esnlab.base.model import Model
 from esnlab.base.predictor import Predictor
 from esnlab.base.registry import MODELS, find
 from esnlab.base.seeds import repetition_seeds
-from esnlab.base.vocabulary import unknown_word
 from esnlab.checks import InputError, as_list, check_choice, check_count, some
 from esnlab.experiments.breakdown import Breakdown
 from esnlab.experiments.collecting import collect
 from esnlab.experiments.evaluation import check_work
+from esnlab.experiments.overlap import survey
 from esnlab.experiments.parallel import Workers
 from esnlab.experiments.results import Result
 from esnlab.experiments.runner import Outcome, Scores, Trial, Wanted, run
@@ -93,7 +92,7 @@ def compare(
     """
     seeds = repetition_seeds(seed, repetitions)
     if tune is None and tune_on != "training":
-        raise InputError("tune-on needs tune, the number of settings to try")
+        raise InputError("`tune_on` needs `tune`, which is the number of settings to try")
     if tune is not None:
         check_count("tune", tune)
     workers = Workers(jobs, progress=progress)
@@ -107,9 +106,10 @@ def compare(
         chosen = choose(usual.models if models is None else models, units, usual.baseline)
         measures = measures or choose_metrics(usual.metric)
         check_work(task, chosen, measures, seeds[0])
-    novel = _survey(task, seeds)
+    novel = survey(task, seeds)
 
-    settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions, "sentences": sentences}
+    settings: dict[str, Any] = {"seed": seed, "repetitions": repetitions}
+    settings["sentences"] = task.training_size
     details = {}
     if tune is not None:
         chosen, details["tuning"], settings["tuning"] = tuned(
@@ -118,7 +118,7 @@ def compare(
     wanted = Wanted(words, keep, minimal.judged if minimal else None, scores=True)
     outcomes, finer = _outcomes(task, chosen, measures, seeds, wanted, workers)
     result = collect(task, outcomes, measures, novel)
-    _check_scores(result, task)
+    _check_scores(result)
     result.details |= details | finer | (minimal.tables(outcomes) if minimal else {})
     if task.is_text:
         settings |= {"min_count": min_count or 1, "unknown": _unknown_shares(task)}
@@ -179,13 +179,10 @@ def _keep_shared_words(scores: Scores, task: Task, metrics: Sequence[Metric]) ->
             own[missing] = np.nan
 
 
-def _check_scores(result: Result, task: Task) -> None:
+def _check_scores(result: Result) -> None:
     if result.scores.empty:
-        raise InputError(
-            "every test sentence occurs in training, so none is left to score"
-            if task.drop_seen
-            else f"{result.metric().name} is defined for every model at no word of the test"
-        )
+        metric_name = result.metric().name
+        raise InputError(f"no word of the test has a {metric_name} score for every model")
     for metric in result.metrics:
         scores = result.scores_of(metric.name)
         if infinite := list(scores["model"][np.isinf(scores["score"])].unique()):
@@ -219,26 +216,6 @@ def choose(models: Models, units: int | None = None, baseline: str | None = None
         if isinstance(chosen[label], Model):
             chosen[label].require()
     return chosen
-
-
-def _survey(task: Task, seeds: Sequence[int]) -> dict[str, Array]:
-    """Warn of what training lacks and what it gives away; find the points that are ever novel."""
-    novel = {name: np.zeros(len(test.points), dtype=bool) for name, test in task.tests.items()}
-    named: set[str | None] = {unknown_word(task.vocabulary)}
-    for seed in seeds if isinstance(task.training, Grammar) else seeds[:1]:
-        corpus = task.sample(seed)
-        for name, test in task.tests.items():
-            novel[name] |= task.novel_points(name, seed)
-            unseen = {corpus.vocabulary[i] for i in np.setdiff1d(test.corpus.ids, corpus.ids)}
-            if new := sorted(unseen - named):
-                warnings.warn(f"test words never seen in training: {some(new)}", stacklevel=3)
-            named |= unseen
-            seen = (~task.unseen(name, seed)[1]).sum()
-            if seen and seed == seeds[0]:
-                fate = "dropped" if task.drop_seen else "kept"
-                message = f"{seen:,} of the {len(test.corpus):,} sentences of {name!r}"
-                warnings.warn(f"{message} also occur in training, and are {fate}", stacklevel=3)
-    return novel
 
 
 def _unknown_shares(task: Task) -> dict[str, float]:

@@ -1,73 +1,52 @@
-"""Short texts by which a sweep's folder knows that its models and its task are the same."""
+"""What a sweep's folder records about its models and its task, to recognise them later."""
 
 import hashlib
-import re
-from collections.abc import Collection
-from dataclasses import fields, is_dataclass
-from types import FunctionType
+from collections.abc import Collection, Mapping
+from numbers import Number
 from typing import Any
-
-import joblib
-import numpy as np
-import pandas as pd
 
 from esnlab.base.corpus import Corpus
 from esnlab.experiments.task import Task
-from esnlab.experiments.user_models import settings_of
+from esnlab.experiments.user_models import needs_training, settings_of
 
 
 def describe(model: Any, varied: Collection[str]) -> dict[str, str]:
-    """A model's kind and fixed settings."""
-    if not is_dataclass(model):
-        return {"kind": identity(model)}
-    fixed = [f.name for f in fields(model) if f.name not in varied]
-    return {"kind": identity(type(model))} | {
-        name: identity(getattr(model, name, None)) for name in fixed
-    }
+    """A model's kind, and the settings that stay fixed. An object is described by its class."""
+    description = {"kind": type(model).__name__}
+    for name, value in _settings(model).items():
+        if name not in varied:
+            description[name] = repr(value) if _is_plain(value) else type(value).__name__
+    return description
 
 
-def defaults(model: Any) -> dict[str, str]:
-    return {name: identity(default) for name, default in settings_of(model).items()}
+def is_fully_described(model: Any) -> bool:
+    """Whether the description settles the scores, because no code or data of the user's is used."""
+    is_ours = type(model).__module__.startswith("esnlab.")
+    return is_ours and needs_training(model) and all(map(_is_plain, _settings(model).values()))
 
 
-def identity(value: Any) -> str:
-    """Text that stays the same between runs, and changes when a user's object or function does.
-
-    It covers the object's attributes and methods, but no global name that those refer to.
-    """
-    named = value if isinstance(value, type | FunctionType) else type(value)
-    if _is_known(named):
-        return named.__name__ if named is value else _without_addresses(value)
-    members = [value] if isinstance(value, FunctionType) else vars(named).values()
-    parts: list[Any] = [] if named is value else [getattr(value, "__dict__", None)]
-    for function in (member for member in members if isinstance(member, FunctionType)):
-        code, cells = function.__code__, function.__closure__ or ()
-        constants = [*code.co_consts, function.__defaults__, *(c.cell_contents for c in cells)]
-        parts += [code.co_code, code.co_names, constants]
-    digest = hashlib.sha256(_without_addresses(parts).encode())
-    return f"{named.__name__} {digest.hexdigest()[:8]}"
+def changed_settings(
+    model: Any, stored: Mapping[str, str], today: Mapping[str, str]
+) -> dict[str, tuple[str, str]]:
+    """The stored value and today's value of each plain setting in which two descriptions differ."""
+    names = [name for name, value in _settings(model).items() if name in today and _is_plain(value)]
+    if is_fully_described(model):
+        # A setting that the model gained in a later release had its default value.
+        defaults = {name: repr(default) for name, default in settings_of(model).items()}
+        stored = defaults | dict(stored)
+        names.append("kind")
+    changed = [name for name in names if name in stored and stored[name] != today[name]]
+    return {name: (stored[name], today[name]) for name in changed}
 
 
-def contents(model: Any) -> str:
-    """What :func:`identity` does not see of a user's model: large tables, slots and its bases."""
-    names = [*getattr(model, "__dict__", ()), *getattr(model, "__slots__", ())]
-    values = [getattr(model, name, None) for name in names]
-    tables = [v for v in values if isinstance(v, np.ndarray | pd.DataFrame | pd.Series)]
-    own = [] if hasattr(model, "__dict__") else _without_addresses(values)
-    bases = [] if _is_known(type(model)) else list(map(identity, type(model).__mro__[1:]))
-    return joblib.hash([tables, own, bases])[:8]
+def _settings(model: Any) -> dict[str, Any]:
+    return {name: getattr(model, name) for name in settings_of(model) if hasattr(model, name)}
 
 
-def _is_known(named: Any) -> bool:
-    package = named.__module__.partition(".")[0]
-    return package in ("builtins", "functools", "numpy", "esnlab")
-
-
-def _without_addresses(value: Any) -> str:
-    with np.printoptions(precision=17):
-        text = re.sub(r" at 0x\w+[^>]*", "", repr(value))
-    # A set of strings has another order in each process.
-    return re.sub(r"(?<=\{)'[^{}:]+(?=\})", lambda s: ", ".join(sorted(s[0].split(", "))), text)
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, tuple | list):
+        return all(map(_is_plain, value))
+    return isinstance(value, str | Number | None)
 
 
 def fingerprint(task: Task) -> str:

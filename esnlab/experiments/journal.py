@@ -2,11 +2,17 @@
 
 import json
 import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from esnlab.base.csv_files import csv_text, write_csv
 from esnlab.base.folders import FORMAT, check_folder, write_settings
 from esnlab.checks import InputError, warn
+from esnlab.experiments.identity import changed_settings
+from esnlab.scoring.metrics import METRICS
 
 Row = dict[str, Any]
 Done = dict[tuple[Any, ...], Row]
@@ -26,50 +32,95 @@ def append(folder: Path, row: Row) -> None:
         raise OSError(error.errno, advice, str(path)) from None
 
 
-def resume(folder: Path, settings: Row, fits: int, defaults: Row, unnamed: str) -> tuple[Done, str]:
-    """Start a sweep of so many ``fits``, or give the folder's fits and what their means are over.
-
-    If the folder does not say, that is ``unnamed``. Likewise a setting that a model gained later
-    had its value in ``defaults``.
-    """
-    path, journal = folder / "settings.json", folder / "fits.jsonl"
+def write_table(folder: Path, table: pd.DataFrame) -> None:
+    """Write ``sweep.csv``, unless there is one, which somebody may have edited."""
+    path = folder / "sweep.csv"
     if not path.exists():
-        if journal.exists() or (folder / "sweep.csv").exists():
+        write_csv(table, path)
+    elif path.read_bytes().splitlines() != csv_text(table).encode().splitlines():
+        advice = "To get the table of this sweep, rename that file and run the sweep again"
+        warn(str(path), f"this differs from the sweep's fits, and was left as it is. {advice}")
+
+
+def resume(
+    folder: Path, settings: Row, models: Mapping[str, Any], fit_count: int, old_mean: str
+) -> tuple[Done, str]:
+    """Start a sweep, or give the fits that the folder has, and what their means are over.
+
+    A folder of an early release does not name its mean, which is then ``old_mean``.
+    """
+    journal = folder / "fits.jsonl"
+    table = folder / "sweep.csv"
+    if not (folder / "settings.json").exists():
+        if journal.exists() or table.exists():
             raise InputError(f"{folder} holds a sweep whose settings.json is missing")
         check_folder(folder, "sweep", settings.get("files", FILES))
         write_settings(settings, folder)
+    stored = _stored_settings(folder / "settings.json")
+    if changes := "; ".join(_changes(stored, settings, models)):
+        advice = "Choose another folder"
+        raise InputError(f"{folder} holds a sweep with other settings ({changes}). {advice}")
+    if table.exists() and not journal.exists():
+        advice = "To run the sweep again, rename that file or choose another folder"
+        raise InputError(f"{folder} holds a sweep.csv whose fits.jsonl is missing. {advice}")
+
+    done = _stored_fits(journal, list(settings["grid"]))
+    mean_over = stored.get("mean_over", old_mean)
+    # An early release ran some models once that now vary, so its finished sweep has fewer fits.
+    table_rows = len(table.read_bytes().splitlines()) - 1 if table.exists() else fit_count
+    if mean_over == settings["mean_over"] or len(done) in (fit_count, table_rows):
+        return done, mean_over
+    # Fits with two kinds of mean must not stand in one table.
+    if journal.exists():
+        aside = journal.replace(folder / f"fits over {mean_over}.jsonl")
+        warn(str(folder), f"its fits are means over {mean_over}, so all are made anew; see {aside}")
+    if table.exists():
+        table.replace(folder / f"sweep over {mean_over}.csv")
+    write_settings(settings, folder)
+    return {}, settings["mean_over"]
+
+
+def _stored_settings(path: Path) -> Row:
     try:
         stored = dict(json.loads(path.read_text(encoding="utf-8-sig")))
     except (ValueError, TypeError):
         raise InputError(f"{path} is damaged, or is not a sweep's") from None
     if stored.get("format") != FORMAT or not isinstance(stored.get("grid"), dict):
         raise InputError(f"{path} does not describe a sweep of format {FORMAT}")
-    for label, model in settings.get("models", {}).items():
-        if label in stored.get("models", {}):
-            gained = {name: value for name, value in defaults[label].items() if name in model}
-            stored["models"][label] = gained | stored["models"][label]
-    stored.setdefault("contents", settings.get("contents"))  # Older folders can't tell.
-    theirs, ours = stored | stored["grid"], settings | settings["grid"]
-    keys = [key for key in ours | theirs if key not in ("format", "grid", "mean_over")]
-    if changed := [key for key in keys if theirs.get(key) != ours.get(key)]:
-        change = "; ".join(f"{key} {theirs.get(key)}, not {ours.get(key)}" for key in changed)
-        raise InputError(f"{folder} holds a sweep with other settings ({change})")
+    return stored
+
+
+def _changes(stored: Row, today: Row, models: Mapping[str, Any]) -> Iterator[str]:
+    """Each way in which today's sweep differs from the stored one, in words."""
+    if stored.get("task") != today.get("task"):
+        yield "task: its grammars or sentences are not the same"
+    pairs = {name: (stored.get(name), today.get(name)) for name in ("paper", "test", "seed")}
+    pairs["metric"] = _metric_name(stored), _metric_name(today)
+    for axis in today["grid"] | stored["grid"]:
+        pairs[f"the grid's {axis}"] = stored["grid"].get(axis), today["grid"].get(axis)
+    for label, description in today.get("models", {}).items():
+        if earlier := stored.get("models", {}).get(label):
+            for name, values in changed_settings(models[label], earlier, description).items():
+                pairs[f"the {name} of {label!r}"] = values
+    for name, (before, now) in pairs.items():
+        if before != now:
+            yield f"{name} was {before}, and is now {now}"
+
+
+def _metric_name(settings: Row) -> str:
+    """The name of the metric, which is marked if its function is the user's."""
+    name, _, function = settings.get("metric", "").partition(", by ")
+    is_ours = name in METRICS and function == METRICS[name].function.__name__
+    return name if is_ours or not name else f"your own {name}"
+
+
+def _stored_fits(journal: Path, axes: list[str]) -> Done:
     done = {}
     for line in journal.read_bytes().splitlines() if journal.exists() else []:
         try:
             row = json.loads(line)
             if isinstance(row["score"], int | float):
-                done[tuple(row[axis] for axis in settings["grid"])] = row
+                done[tuple(row[axis] for axis in axes)] = row
         except (ValueError, KeyError, TypeError):
             continue  # That fit is simply made again.
-    mean_over = stored.get("mean_over", unnamed)
-    # A finished sweep may have fewer fits: its release ran some models once, that now vary.
-    table = folder / "sweep.csv"
-    rows = len(table.read_bytes().splitlines()) - 1 if table.exists() else fits
-    if mean_over == settings["mean_over"] or len(done) in (fits, rows):
-        return done, mean_over
-    if journal.exists():
-        aside = journal.replace(folder / f"fits over {mean_over}.jsonl")
-        warn(str(folder), f"its fits are means over {mean_over}, so all are made anew; see {aside}")
-    write_settings(settings, folder)
-    return {}, settings["mean_over"]
+    return done

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esnlab.base.csv_files import write_csv
 from esnlab.base.folders import claimed
 from esnlab.base.model import Model
 from esnlab.base.seeds import repetition_seeds
@@ -18,7 +17,9 @@ from esnlab.checks import InputError, as_list, check_limit
 from esnlab.experiments import identity, journal
 from esnlab.experiments.comparison import Models, choose
 from esnlab.experiments.evaluation import check_work
+from esnlab.experiments.overlap import survey
 from esnlab.experiments.parallel import Workers
+from esnlab.experiments.recheck import recheck
 from esnlab.experiments.runner import Trial, Wanted, run
 from esnlab.experiments.task import Task
 from esnlab.experiments.user_models import (
@@ -31,7 +32,7 @@ from esnlab.experiments.user_models import (
 )
 from esnlab.files.text import FilePath
 from esnlab.scoring import statistics
-from esnlab.scoring.metrics import Metric, choose_metrics
+from esnlab.scoring.metrics import METRICS, Metric, choose_metrics
 
 SIZE = "sentences"  # The one axis that belongs to the task, and not to a model.
 
@@ -56,7 +57,9 @@ def sweep(
     empty. ``"sentences"`` is the size of the training text, for every model that learns.
 
     With a folder ``out``, fits are saved as they finish, and the same call continues a sweep that
-    was stopped. ``jobs=None`` uses all cores; ``scheduler`` is a Dask cluster's address.
+    was stopped. To notice an edit to a model or a metric of your own, it runs one stored fit of
+    that model again, and refuses the folder if the score has changed.
+    ``jobs=None`` uses all cores; ``scheduler`` is a Dask cluster's address.
 
     >>> table = sweep("frank2008", ["esn+"], {"units": [30], "leak": [0.5, 1]}, repetitions=1)
     >>> list(table.columns)
@@ -68,14 +71,15 @@ def sweep(
     task = task if isinstance(task, Task) else Task.read(language=task)
     (measure,) = choose_metrics([task.defaults.metric if metric is None else metric])
     _check_alike(chosen, task, measure)
+    is_ours = any(measure.function is metric.function for metric in METRICS.values())
+    function = measure.function.__name__ if is_ours else "the user"
     settings = {
         "command": "sweep",
         "files": [*journal.FILES, "sweep.png"],
         "mean_over": task.mean_over,
         "task": identity.fingerprint(task),
-        "metric": f"{measure.name}, by {identity.identity(measure.function)}",
+        "metric": f"{measure.name}, by {function}",
         "models": {label: identity.describe(m, {*grid} - {SIZE}) for label, m in chosen.items()},
-        "contents": {label: identity.contents(model) for label, model in chosen.items()},
     }
     return run_grid(task, chosen, grid, measure, repetitions, seed, settings, out, workers)
 
@@ -99,25 +103,29 @@ def run_grid(
     tasks = {size: task.resized(size) for size in axes.get(SIZE, [])} | {None: task}
     for (label, *_), model in variants.items():
         check_work(task, {label: model}, [metric], seeds[0])
+    if "paper" not in settings:  # A paper's own tests have no overlap that the user could mend.
+        survey(tasks[max(axes.get(SIZE, [None]))], seeds, stacklevel=4)
     axes = {"model": list(models), **axes, "repetition": list(range(repetitions))}
-    trials = {
-        (*point, n): Trial({point[0]: model}, seeds[n])
-        for n in range(repetitions)
-        for point, model in variants.items()
-    }
+    fits = {}
+    for repetition, own_seed in enumerate(seeds):
+        for point, model in variants.items():
+            size = dict(zip(axes, point)).get(SIZE)
+            fits[*point, repetition] = tasks[size], Trial({point[0]: model}, own_seed)
     with claimed(out) as folder:
-        recorded = {**settings, "seed": int(seed), "grid": axes}
         done: journal.Done = {}
-        mean_over, unnamed = settings["mean_over"], "all words" if task.is_text else "points"
+        mean_over = settings["mean_over"]
         if folder:
-            defaults = {label: identity.defaults(model) for label, model in models.items()}
-            done, mean_over = journal.resume(folder, recorded, len(trials), defaults, unnamed)
-        is_ours = mean_over == settings["mean_over"]  # If not, it is finished, and stays as it is.
-        left = [key for key in trials if key not in done and is_ours]
+            recorded = {**settings, "seed": int(seed), "grid": axes}
+            old_mean = "all words" if task.is_text else "points"
+            done, mean_over = journal.resume(folder, recorded, models, len(fits), old_mean)
+            recheck(folder, done, mean_over, fits, metric, workers)
+        # A folder that has kept another kind of mean is finished, and stays as it is.
+        left = [key for key in fits if key not in done and mean_over == settings["mean_over"]]
         for size, sized in tasks.items():
-            own = {key: trials[key] for key in left if dict(zip(axes, key)).get(SIZE) == size}
-            bar, wanted = f"{size:,} sentences" if size else "sweep", Wanted(facts=_rank)
-            for key, outcome in run(sized, own, [metric], wanted, workers, bar) if own else ():
+            own = {key: fits[key][1] for key in left if fits[key][0] is sized}
+            bar = f"{size:,} sentences" if size else "sweep"
+            outcomes = run(sized, own, [metric], Wanted(facts=_rank), workers, bar) if own else ()
+            for key, outcome in outcomes:
                 facts = {name: fact for name, fact in outcome.facts.items() if name not in axes}
                 done[key] = dict(zip(axes, key), score=outcome.score(metric)) | facts
                 if folder:
@@ -126,8 +134,8 @@ def run_grid(
         for name, values in axes.items():
             if all(type(value) is int for value in values) and table[name].isna().any():
                 table[name] = table[name].astype("Int64")  # Or 100 units would become 100.0.
-        if folder and (left or not (folder / "sweep.csv").exists()):  # Else it may be edited.
-            write_csv(table[[*axes, "score"]], folder / "sweep.csv")
+        if folder:
+            journal.write_table(folder, table[[*axes, "score"]])
     already_trained = [label for label, model in models.items() if arrives_trained(model)]
     table.attrs = {"metric": metric, "mean_over": mean_over, "already_trained": already_trained}
     if infinite := np.isinf(table["score"]).sum():

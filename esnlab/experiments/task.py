@@ -90,7 +90,7 @@ class Task:
         cls, truth: Any, train: Any, test: Any, sentences: int | None, min_count: int | None
     ) -> "Task":
         if train is None or test is None:
-            raise InputError("give a language, or else something to train on and a test")
+            raise InputError("give a `language`, or else both `train` and `test`")
         if not isinstance(test, Mapping):
             test = {Path(test).stem if isinstance(test, str | PathLike) else "test": test}
         if not test:
@@ -100,7 +100,9 @@ class Task:
             corpus = _all_there(find("read_text")(train, sentences), sentences)
             return find("text_task")(corpus, test, min_count)
         if min_count is not None:
-            raise InputError("min-count is for a text; a true grammar has its own vocabulary")
+            raise InputError(
+                "`min_count` is for a text, since a true grammar has its own vocabulary"
+            )
         truth = Grammar.of(truth)
         grammar = _as_grammar(train, truth.vocabulary)
         if grammar and (extra := sorted(set(grammar.vocabulary) - set(truth.vocabulary))):
@@ -124,6 +126,11 @@ class Task:
     @property
     def vocabulary(self) -> tuple[str, ...]:
         return (self.truth or self.training).vocabulary
+
+    @property
+    def training_size(self) -> int:
+        """The number of sentences that a model is trained on."""
+        return self.sentences if isinstance(self.training, Grammar) else len(self.training)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_latest": None}

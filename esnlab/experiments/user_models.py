@@ -59,7 +59,43 @@ def with_settings(model: Any, changes: Mapping[str, Any]) -> Any:
             f"can't vary a {type(model).__name__}, since a new one would lose its {lost[0]}: "
             "make each setting an argument of __init__, and store it unchanged under that name"
         )
-    return type(model)(**settings | dict(changes))
+    _check_nothing_is_derived(type(model), settings, changes)
+    varied = type(model)(**settings | dict(changes))
+    for name, value in changes.items():
+        if isinstance(value, str | Number) and getattr(varied, name) != value:
+            raise InputError(
+                f"{type(model).__name__} turns {name}={value!r} into {getattr(varied, name)!r}, so "
+                "a score would be reported for a setting that never ran. Store each setting "
+                "unchanged, or choose values that the class keeps"
+            )
+    return varied
+
+
+def _check_nothing_is_derived(
+    kind: type, settings: Mapping[str, Any], changes: Mapping[str, Any]
+) -> None:
+    """Refuse a setting that the class may have filled in from one of those that change.
+
+    Take ``hidden``, which becomes twice ``units`` if it is not given. In a model with 10 units and
+    20 hidden ones, nothing shows whether the user asked for 20 or left the choice to the class.
+    """
+    for name, argument in inspect.signature(kind).parameters.items():
+        if name in changes or argument.default is argument.empty:
+            continue
+        if settings[name] is argument.default:
+            continue
+        others = {other: value for other, value in settings.items() if other != name}
+        try:
+            before = getattr(kind(**others), name)
+            after = getattr(kind(**others | dict(changes)), name)
+        except (TypeError, ValueError):
+            continue  # The class does not work without this setting, so the user gave it.
+        if repr(before) == repr(settings[name]) != repr(after):
+            raise InputError(
+                f"{kind.__name__} fills in {name} from {' or '.join(changes)}, so it is unclear "
+                f"whether {name} should stay at {settings[name]!r:.60} or follow. To let it "
+                f"follow, work it out in fit. To keep it, add {name} to the settings that you vary"
+            )
 
 
 def is_ours(model: Any, vocabulary: tuple[str, ...]) -> bool:

@@ -36,7 +36,7 @@ def grammar_file(source: FilePath) -> FilePath:
 def one_file(folder: Path, names: Sequence[str]) -> Path:
     found = [name for name in names if (folder / name).exists()]
     if not found:
-        hint = "; a text goes by --train and --test" if (folder / "control.txt").exists() else ""
+        hint = "; give its texts as `train` and `test`" if (folder / "control.txt").exists() else ""
         raise InputError(f"{folder}: a language folder needs one of {', '.join(names)}{hint}")
     if len(found) > 1:
         raise InputError(f"{folder}: holds both {found[0]} and {found[1]}; keep one")

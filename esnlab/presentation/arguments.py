@@ -2,7 +2,9 @@
 
 import argparse
 import contextlib
+import re
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -47,7 +49,41 @@ def _axis(text: str) -> tuple[str, list[Any]]:
         raise argparse.ArgumentTypeError(
             f"write a setting and its values, as in leak=0.3,1, not {text!r}"
         )
-    return name.strip().replace("-", "_"), _list_of(_value)(values)
+    name = name.strip().replace("-", "_")
+    _check_commas(name, values)
+    return name, _list_of(_value)(values)
+
+
+def _values_of(name: str, kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
+    def parse(text: str) -> list[Any]:
+        _check_commas(name, text)
+        return _list_of(kind)(text)
+
+    parse.__name__ = f"list of {kind.__name__}"
+    return parse
+
+
+def _check_commas(name: str, text: str) -> None:
+    """Refuse a list in which a comma may stand inside a number, as in 0,95 or 1,500."""
+    values = text.strip().split(",")
+    numbers = [int(value) for value in values if value.isdecimal()]
+    steps = [after - before for before, after in pairwise(numbers)]
+    is_in_order = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+    is_a_size = name in ("sentences", "units")
+    for before, after in pairwise(values):
+        pair = f"{before.strip()},{after}"
+        if re.fullmatch(r"0,\d+", pair):
+            meant = pair.replace(",", ".")
+        elif re.fullmatch(r"\d{1,3},\d{3}", pair) and (
+            after.startswith("0") or not is_in_order or (is_a_size and int(before) < 10)
+        ):
+            meant = pair.replace(",", "")
+        else:
+            continue
+        raise argparse.ArgumentTypeError(
+            f"{pair} may be one value of {name} or two. For one, write {meant}. For two, put a "
+            f'space after the comma and quotes around the list, as in "{before.strip()}, {after}"'
+        )
 
 
 def _depth(text: str) -> tuple[str, int]:
@@ -130,7 +166,7 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--grid", type=_axis, action="append", metavar="SETTING=A,B")
     for axis, kind in {"units": int, "reservoir-scales": float, "input-scales": float}.items():
         sub.add_argument(
-            f"--{axis}", type=_list_of(kind), metavar="A,B", help="default: the paper's"
+            f"--{axis}", type=_values_of(axis, kind), metavar="A,B", help="default: the paper's"
         )
     sub.add_argument("--experiments", type=int, metavar="N", help="to judge Table 4; default: 1")
     sub.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")

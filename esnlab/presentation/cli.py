@@ -6,12 +6,15 @@ Each command is imported only when it is asked for, and inside the handler of Ct
 import io
 import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 _KINDS = {"grammar": "language", "split": "language", "train": "stimulus", "score": "stimulus"}
+_NAMES = "by|column|drop_seen|language|min_count|pairs|sheet|test|train|truth|tune|tune_on"
+_ARGUMENT = re.compile(rf'`(?P<name>{_NAMES})(?:=True|="(?P<value>[^"`]*)")?`')
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -65,4 +68,21 @@ def _run(argv: Sequence[str] | None) -> int:
 def note(message: str) -> None:
     from tqdm import tqdm  # It keeps the message clear of a progress bar.
 
-    tqdm.write(f"esnlab: {message}", file=sys.stderr)
+    tqdm.write(f"esnlab: {as_options(message)}", file=sys.stderr)
+
+
+def as_options(message: str) -> str:
+    """The message with each of Python's arguments spelled as the option of a command.
+
+    The library names an argument between backticks, so that one message serves both callers.
+
+    >>> as_options('add `min_count`, `drop_seen=True` or `by=""`')
+    'add --min-count, --drop-seen or --by ""'
+    """
+
+    def option(argument: re.Match[str]) -> str:
+        flag = "--" + argument["name"].replace("_", "-")
+        value = argument["value"]
+        return flag if value is None else f"{flag} " + (value or '""')
+
+    return _ARGUMENT.sub(option, message)

@@ -1,6 +1,5 @@
 """The commands ``replicate``, ``compare`` and ``sweep``."""
 
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -76,13 +75,6 @@ def compare(out: Path | None = None, jobs: int | None = None, **options: Any) ->
 def sweep(paper: str | None, out: Path, jobs: int | None = None, **options: Any) -> None:
     axes = [(axis, options[flag]) for flag, axis in PAPER_AXES.items() if flag in options]
     axes += options.get("grid", [])
-    for name, values in axes:
-        # In "0,95" the comma may be a decimal one.
-        numbers = [value for value in values if type(value) in (int, float)]
-        if any(a == 0 and b >= 1 and b % 1 == 0 for a, b in pairwise(numbers)):
-            listed = ", ".join(map(str, values))
-            advice = "write decimals with a point, or else put the 0 last"
-            raise InputError(f"{name} would take the values {listed}; {advice}")
     changes = options.keys() & {"grid", "metrics", "models", *PAPER_AXES, *TASK_OPTIONS}
     if "experiments" in options and (changes or not paper):
         raise InputError("--experiments judges Table 4, so it goes with frank2008's own grid")

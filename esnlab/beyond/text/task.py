@@ -51,10 +51,10 @@ def read_test(source: Any, known: Iterable[str]) -> tuple[Corpus, list[str], Typ
 def vocabulary_of(corpus: Corpus, min_count: int | None) -> tuple[str, ...]:
     """The words that are frequent enough in training. All others become one word."""
     min_count = 1 if min_count is None else min_count
-    check_count("min-count", min_count)
+    check_count("`min_count`", min_count)
     vocabulary = corpus.frequent_words(min_count)
     if min_count > 1 and len(vocabulary) == 2:  # The end, and the unknown word.
-        raise InputError(f"no training word occurs {min_count:,} times; lower min-count")
+        raise InputError(f"no training word occurs {min_count:,} times; lower `min_count`")
     return vocabulary
 
 
