@@ -1,6 +1,7 @@
 """One command at a time writes to a folder, and none leaves a trace of its drafts."""
 
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -108,9 +109,45 @@ def test_an_edited_file_is_never_replaced(folder):
     result = Result.load(folder)
     (folder / "summary.csv").write_text("my notes")
     before = contents(folder)
-    with pytest.raises(InputError, match="'summary.csv', .* was edited since"):
+    with pytest.raises(InputError, match="'summary.csv', which was edited since"):
         result.save(folder)
     assert contents(folder) == before
+
+
+def test_an_edited_file_is_not_left_beside_another_run(cli, tmp_path):
+    command = ["compare", "--language", "elman1991", "--models", "kn", "--sentences", 20]
+    command += ["--jobs", 1, "--repetitions", 1, "--out", tmp_path]
+    assert cli(*command, "--words")[0] == 0
+    (tmp_path / "words.csv").write_text("my notes")
+    before = contents(tmp_path)
+    code, _, error = cli(*command, "--seed", 1)
+    assert (code, "'words.csv', which was edited since" in error) == (2, True)
+    assert contents(tmp_path) == before
+
+
+def test_a_folder_without_hashes_is_copied_before_it_is_replaced(root, folder, tmp_path):
+    released = shutil.copytree(root / "tests/data/5658599/text", tmp_path / "released")
+    (released / "summary.csv").write_text("my notes")
+    before = contents(released)
+    with pytest.warns(UserWarning) as said:
+        Result.load(folder).save(released)
+    assert "a copy of them is kept in" in str(said[0].message)
+    assert contents(released / "earlier-run-1") == before
+    Result.load(folder).save(released)
+    assert not (released / "earlier-run-2").exists()
+
+
+def test_settings_name_the_size_and_no_home_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    (tmp_path / "test.txt").write_text("boys walk")
+    options = ["--language", "elman1991", "--test", tmp_path / "test.txt", "--models", "kn"]
+    assert cli("compare", *options, "--repetitions", 1, "--out", tmp_path / "out")[0] == 0
+    settings = json.loads((tmp_path / "out/settings.json").read_text())
+    shipped = {f"esnlab/papers/elman1991/{name}" for name in ("true.fcfg", "withhold.txt")}
+    assert (settings["sentences"], set(settings["inputs"])) == (5000, {"~/test.txt", *shipped})
+    save_model(train("kn", ["boys walk"]), tmp_path / "kn.npz")
+    cli("score", tmp_path / "kn.npz", tmp_path / "test.txt", "--out", tmp_path / "scored")
+    assert tmp_path.name not in (tmp_path / "scored/settings.json").read_text()
 
 
 def test_a_result_saved_again_keeps_its_figures(folder):

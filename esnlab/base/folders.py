@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import itertools
 import json
 import os
 import shutil
@@ -80,17 +81,21 @@ def write_settings(settings: Mapping[str, Any], folder: Path) -> None:
 
 def check_folder(folder: Path, command: str, names: Collection[str]) -> set[str]:
     """Refuse a place where these files would do harm; give our earlier files there."""
-    writer, ours = _last_written(folder)
+    settings = last_settings(folder)
+    writer, written = _last_written(settings)
     if writer not in (None, command):
         what = "a sweep" if writer == "sweep" else f"the results of {writer}"
         raise InputError(f"{folder} holds {what}; choose another folder")
+    advice = "Move that elsewhere, or choose another folder"
+    # An edited file must not be replaced, and nor may it stay beside the results of another run.
+    if changed := sorted(edited(folder, settings)):
+        raise InputError(f"{folder} holds {some(changed)}, which was edited since. {advice}")
     present = [name for name in [*names, "settings.json"] if (folder / name).exists()]
-    if foreign := [name for name in present if name not in ours]:
+    if foreign := [name for name in present if name not in written]:
         raise InputError(
-            f"{folder} holds {some(foreign)}, which this {command} did not write, or which was "
-            "edited since; choose another folder"
+            f"{folder} holds {some(foreign)}, which this {command} did not write. {advice}"
         )
-    return ours
+    return written
 
 
 def _hash(path: Path) -> str:
@@ -104,17 +109,21 @@ def edited(folder: Path, settings: Mapping[str, Any]) -> set[str]:
     return {n for n in hashes if (folder / n).is_file() and _hash(folder / n) != hashes[n]}
 
 
-def _last_written(folder: Path) -> tuple[str | None, set[str]]:
-    """The command that wrote the folder's ``settings.json``, and the files that it wrote."""
+def last_settings(folder: Path) -> dict[str, Any]:
+    """What the folder's ``settings.json`` holds, or nothing if esnlab did not write it."""
     try:
-        settings = json.loads((folder / "settings.json").read_text(encoding="utf-8-sig"))
-        if settings["format"] != FORMAT or "seed" not in settings:
-            return None, set()
-        if "files" in settings:
-            ours = {"settings.json", *settings["files"]} - edited(folder, settings)
-            return settings["command"], ours
-    except (OSError, ValueError, TypeError, KeyError):
+        settings = dict(json.loads((folder / "settings.json").read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError, TypeError):
+        return {}
+    return settings if settings.get("format") == FORMAT and "seed" in settings else {}
+
+
+def _last_written(settings: Mapping[str, Any]) -> tuple[str | None, set[str]]:
+    """The command that wrote a folder's settings, and the files that it wrote."""
+    if not settings:
         return None, set()
+    if isinstance(settings.get("files"), list):
+        return settings.get("command"), {"settings.json", *settings["files"]}
     # Sweeps, and the folders of the first release, name neither their command nor their files.
     if "grid" in settings:
         return "sweep", {"settings.json", "fits.jsonl", "sweep.csv"}
@@ -131,6 +140,7 @@ def result_folder(
         earlier, drafts = check_folder(folder, command, names), folder / DRAFTS
         drafts.mkdir()
         yield drafts
+        _keep_what_may_be_edited(folder, earlier)
         stale = sorted(
             {path.name for path in folder.iterdir()} & earlier - {*names, "settings.json"}
         )
@@ -149,3 +159,17 @@ def result_folder(
             (folder / name).unlink()
         for file in [*names, "settings.json"]:
             (drafts / file).replace(folder / file)
+
+
+def _keep_what_may_be_edited(folder: Path, earlier: Collection[str]) -> None:
+    """Copy the last run to a subfolder, if it has no hashes to show that nobody edited it."""
+    present = [path for path in folder.iterdir() if path.name in earlier]
+    # If the last run was stopped while it saved, it had made this copy already.
+    if not present or last_settings(folder).keys() & {"hashes", "unfinished"}:
+        return
+    places = (folder / f"earlier-run-{number}" for number in itertools.count(1))
+    copy = next(place for place in places if not place.exists())
+    copy.mkdir()
+    for path in present:
+        shutil.copy2(path, copy)
+    warn(str(folder), f"its files may have been edited, so a copy of them is kept in {copy}")

@@ -17,6 +17,7 @@ from esnlab.base.registry import KINDS, find
 from esnlab.base.vocabulary import Unknown, unknown_word
 from esnlab.checks import InputError, check_choice
 from esnlab.files.reading import current
+from esnlab.files.text import shareable
 from esnlab.files.writing import replacing
 
 FORMAT = 2
@@ -62,7 +63,7 @@ def load_model(path: str | PathLike[str], *, build: Any = None) -> Model:
     """Load a saved model. Nothing in the file is run, so a ``TorchModel`` needs its ``build``."""
     try:
         with Path(path).open("rb") as file:
-            current().inputs[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+            current().inputs[shareable(path)] = hashlib.file_digest(file, "sha256").hexdigest()
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST:
                 raise InputError("it is too large for a model")

@@ -40,7 +40,7 @@ class Document:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         check_limit(limit, len(data), str(path))
-        current().inputs[str(path)] = hashlib.sha256(stored).hexdigest()
+        current().inputs[shareable(path)] = hashlib.sha256(stored).hexdigest()
         return cls(str(path), data)
 
     @property
@@ -60,6 +60,15 @@ class Document:
             return self.data.decode(found["encoding"] or "utf-8")
         except UnicodeError:
             raise InputError(f"{self.name}: this is no plain text; save it as UTF-8") from None
+
+
+def shareable(path: FilePath) -> str:
+    """A path as results record it, without the name of the user's home folder."""
+    package = Path(__file__).parents[1]
+    for folder, name in [(package, "esnlab"), (Path.home(), "~")]:
+        if Path(path).is_relative_to(folder):
+            return Path(name, Path(path).relative_to(folder)).as_posix()
+    return str(path)
 
 
 def read_rules(path: FilePath) -> str:

@@ -11,6 +11,7 @@ from esnlab.base.storage import check_replaceable, save_model
 from esnlab.beyond.text import stimuli as scoring
 from esnlab.beyond.text import task
 from esnlab.checks import InputError
+from esnlab.files.text import shareable
 from esnlab.presentation.printing import columns
 
 
@@ -29,7 +30,7 @@ def score(model: str, stimuli: list[Path], out: Path, **options: Any) -> None:
     check_folder(out, "score", ["tokens.csv", "pairs.csv", "accuracy.csv"])
     with showing(True):
         tables, how = scoring.as_written(model, stimuli, **options)
-    names, settings = [f"{name}.csv" for name in tables], {"model": model, **how}
+    names, settings = [f"{name}.csv" for name in tables], {"model": shareable(model), **how}
     if "start" in how:
         print(f"Each sentence is read after {how['start']}")
     with result_folder(out, "score", names, settings) as drafts:
