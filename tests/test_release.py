@@ -278,7 +278,7 @@ def test_an_unfinished_sweep_of_the_third_release_is_not_mixed(cli, tmp_path, mo
     ("folder", "mean_over", "has_verdict"),
     [
         ("format-1/compare", "points", True),
-        ("format-2/text", "points", False),
+        ("format-2/text", "all words", False),
         ("5658599/compare", "points", True),
         ("5658599/text", "all words", True),
     ],
@@ -287,6 +287,18 @@ def test_a_stored_folder_says_what_its_mean_is_over(folder, mean_over, has_verdi
     row = esnlab.Result.load(RELEASE.parent / folder).summary().iloc[0]
     assert (row["mean_over"], bool(row["beats"])) == (mean_over, has_verdict)
     assert ("perplexity" in row) == (mean_over == "all words")
+
+
+def test_a_text_result_of_the_second_release_has_its_score_or_says_why_not(second):
+    summary = esnlab.Result.load("uneven-text").summary().set_index("model")
+    assert summary.loc["kn", "score"] == pytest.approx(2.1442232174560782)  # As it printed.
+    settings = json.loads(Path("uneven-text/settings.json").read_text())
+    settings["files"].remove("words.csv")
+    Path("uneven-text/settings.json").write_text(json.dumps(settings))
+    with pytest.warns(UserWarning, match="differ from those that the release printed"):
+        summary = esnlab.Result.load("uneven-text").summary().set_index("model")
+    assert summary.loc["kn", "mean_over"] == "points"
+    assert abs(summary.loc["kn", "score"] - 2.144) > 0.01
 
 
 def test_a_paper_of_format_1_keeps_its_claims(tmp_path):

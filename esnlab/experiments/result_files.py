@@ -11,7 +11,7 @@ import pandas as pd
 
 from esnlab.base.csv_files import read_csv, write_csv
 from esnlab.base.folders import FORMAT, edited, result_folder
-from esnlab.checks import InputError, some
+from esnlab.checks import InputError, some, warn
 from esnlab.experiments.claims import Claim, claims_table
 from esnlab.experiments.testset import POINT
 from esnlab.scoring.metrics import METRICS, Metric
@@ -77,6 +77,8 @@ def read(folder: Path) -> dict[str, Any]:
     if "points" not in tables:
         points = tables["scores"][POINT].drop_duplicates(ignore_index=True)
         tables["points"] = points.assign(word=points["position"].astype(str), novel=True)
+        if "min_count" in settings:
+            _count_words(folder, settings, tables)
     if "mean_over" not in settings:
         _name_the_mean(settings, tables, list(scales))
     claims = tables.get("grades", tables.get("claims", pd.DataFrame()))
@@ -100,6 +102,18 @@ def _incomplete(tables: dict[str, pd.DataFrame]) -> set[str]:
     ):
         return {"points.csv"}
     return {"scores.csv"} if scores["model"].value_counts().nunique() > 1 else set()
+
+
+def _count_words(folder: Path, settings: dict[str, Any], tables: dict[str, Any]) -> None:
+    """Restore the weights of a text's points, which a folder without points.csv has not stored."""
+    if "words" not in tables or settings.get("drop_seen"):
+        cause = "an early release stored this text result without the number of words at each point"
+        effect = "Its means are now over points, so they differ from those that the release printed"
+        warn(str(folder), f"{cause}. {effect}. To get means over words, run the comparison again")
+        return
+    words = tables["words"].drop_duplicates([*POINT, "item"])
+    counts = words.groupby(POINT).size().rename("words")
+    tables["points"] = tables["points"].join(counts, on=POINT)
 
 
 def _name_the_mean(settings: dict[str, Any], tables: dict[str, Any], metrics: list[str]) -> None:
