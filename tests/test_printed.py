@@ -3,10 +3,13 @@
 import re
 from dataclasses import replace
 
+import matplotlib as mpl
 import pytest
+from matplotlib.figure import Figure
 
 from esnbook.studies import papers
 from esnlab import ESN, MODELS, PerfectLearner, compare, frank2008
+from esnlab.presentation import STYLE
 from esnlab.presentation.comparison_text import comparison_text
 from esnlab.presentation.paper_accounts import ACCOUNTS
 from esnlab.presentation.replication_text import KEY, replication_text
@@ -160,3 +163,31 @@ def test_the_contrast_at_a_withheld_word_leaves_out_first_words_as_it_does_elsew
     at = result.at_new_words().summary(by="point")
     # Each of a type's 2,700 sentences has three withheld nouns, and one of them comes first.
     assert list(at.query("position == 0")["words"]) == [2 * 2700] * 4
+
+
+def test_split_says_what_it_withheld(cli, saved, tmp_path):
+    grammar = saved("S -> A 'see' N\nA -> N\nN -> Male | 'cats'\nMale -> 'boys' | 'men'")
+    code, printed, _ = cli("split", grammar, "--withhold", "A: Male", "--out", tmp_path / "out")
+    assert (code, printed.splitlines()[:2]) == (
+        0,
+        [
+            "In training, A never holds these words: boys, men.",
+            'The test has 6 sentences of the type "new word in A".',
+        ],
+    )
+
+
+def test_a_test_of_categories_says_how_many_sentences_it_stands_for(cli):
+    options = ["--models", "kn", "--sentences", 500, "--repetitions", 1, "--jobs", 1]
+    _, _, notes = cli("compare", "--language", "frank2008", *options)
+    assert "that is 10,800 sentences of 64,800 words in all" in notes
+
+
+def test_the_style_has_ticks_for_a_log_axis_and_a_dozen_colours():
+    with mpl.rc_context(STYLE):
+        axes = Figure().add_subplot(yscale="log", ylim=(1, 1000))
+        colours = {axes.plot([1, 2])[0].get_color() for _ in range(12)}
+        axes.figure.draw_without_rendering()
+        widths = [label.get_window_extent().width for label in axes.get_yticklabels()]
+    assert len(colours) == 12
+    assert 0 < max(widths) < 40  # The source of the formula would be five times as wide.

@@ -10,6 +10,7 @@ from typing import Any
 from esnlab.base.corpus import Corpus
 from esnlab.base.vocabulary import VocabularySpeller
 from esnlab.checks import InputError, check_limit
+from esnlab.files.reading import current
 from esnlab.files.sentences import Sentence, read_sentences
 from esnlab.files.words import END, as_text
 from esnlab.grammar.pcfg import Grammar
@@ -68,4 +69,9 @@ def _filled_in(
         for sentence in itertools.islice(found, count):
             yield Sentence(where, list(sentence), record)
         if sentences == limit:
-            return
+            break
+    if filled_in:
+        amount = f"{sentences:,} sentences of {total:,} words in all"
+        current().notes.append(
+            f"with each category replaced by each of its words, that is {amount}"
+        )

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ from esnlab.checks import InputError
 from esnlab.files.words import END
 from esnlab.grammar.pcfg import Grammar
 from esnlab.grammar.sentences import read_prefix
+from esnlab.grammar.splits import read_gaps
+from esnlab.presentation.printing import counted, paragraph
 
 
 def grammar(action: str, file: str, **options: Any) -> None:
@@ -51,6 +55,7 @@ def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
         names = FILES
         check_folder(out, "split", names)
         made = split_treebank(files, options["role"], seed)
+        account = _treebank_account(made.withheld, options["role"], len(made.test))
     else:
         if len(files) > 1:
             raise InputError(f"split takes one grammar, not {len(files)}")
@@ -61,5 +66,31 @@ def split(files: list[str], out: Path, seed: int, **options: Any) -> None:
         if len(options["depth"]) < len(depths):
             raise InputError("a category has two depths; give --depth once for each")
         made = split_grammar(first, seed=seed, **options)
+        account = _grammar_account(made, options.get("withhold", []), options["depth"])
     made.save(out, {"seed": seed, **options})
+    print(*account, sep="\n")
     print(f"Wrote {', '.join(names)} to {out}")
+
+
+def _treebank_account(withheld: Sequence[str], role: str, test_sentences: int) -> list[str]:
+    nouns = f"In training.txt, these nouns never have the role {role}: {', '.join(withheld)}."
+    return [paragraph(nouns), f"The test has {counted(test_sentences, 'sentence')}."]
+
+
+def _grammar_account(language: Any, withhold: list[str], depth: dict[str, int]) -> list[str]:
+    """What training lacks, and how many test sentences there are of each type."""
+    lines = []
+    for gap in read_gaps(language.truth, withhold, depth):
+        if gap.words:
+            words = ", ".join(sorted(gap.words))
+            lines.append(
+                paragraph(f"In training, {gap.category} never holds these words: {words}.")
+            )
+        else:
+            lines.append(
+                f"In training, {gap.category} is nested to a depth of {gap.depth} at most."
+            )
+    types = Counter(line.partition(": ")[0] for line in language.test)
+    for label, count in types.items():
+        lines.append(f'The test has {counted(count, "sentence")} of the type "{label}".')
+    return lines

@@ -36,18 +36,21 @@ SPARE = [("#56B4E9", "X"), ("#8C6D31", "*"), ("#7B3294", "h"), ("#BFB200", "<")]
 LOOKS = {
     name: (label, *style) for (name, label), style in zip(LABELS.items(), cycle(PALETTE + SPARE))
 }
+# The colours of the papers' models come last, so that a reader's first lines are not taken for them.
+_COLOURS = dict.fromkeys(["#333333", *(colour for colour, _ in SPARE + PALETTE[::-1])])
 STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": cycler(color=["#333333", *(colour for colour, _ in SPARE)]),
+    "axes.prop_cycle": cycler(color=list(_COLOURS)),
     "figure.constrained_layout.use": True,
     "figure.figsize": (6.4, 3.0),
     "legend.frameon": False,
     "lines.markersize": 4,
-    "text.parse_math": False,
 }
+# Our figures show a user's words, in which a $ is no formula. A log axis needs formulas for its ticks.
+LITERAL_STYLE: Any = STYLE | {"text.parse_math": False}
 MOST_PANELS = 48
 # What the papers' names for their types of sentence mean.
 TYPES = {
@@ -114,7 +117,7 @@ def draw(chart: Chart) -> Figure:
     columns = min(4 // span, len(panels))
     rows = math.ceil(len(panels) / columns)
     fonts, lacking = _fonts_for(str([[panel["title"], *panel["ticks"]] for panel in panels]))
-    with mpl.rc_context(STYLE | {"font.family": fonts}):
+    with mpl.rc_context(LITERAL_STYLE | {"font.family": fonts}):
         figure = Figure(figsize=(max(4.5, 1.95 * span * columns), 0.3 + 2.1 * rows))
         for n, panel in enumerate(panels):
             axes, x = figure.add_subplot(rows, columns, n + 1), np.arange(len(panel["ticks"]))

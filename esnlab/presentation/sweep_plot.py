@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from esnlab.checks import InputError
 from esnlab.experiments.sweeps import SIZE, means
-from esnlab.presentation.plots import LOOKS, PALETTE, STYLE, axis_label, look
+from esnlab.presentation.plots import LITERAL_STYLE, LOOKS, PALETTE, axis_label, look
 from esnlab.scoring.metrics import Metric, choose_metrics
 
 
@@ -38,7 +38,7 @@ def plot_sweep(table: pd.DataFrame, metric: str | Metric | None = None) -> Figur
     taken = {LOOKS[model][1] for model in table["model"] if model in LOOKS}
     free = cycle([colour for colour, _ in PALETTE if colour not in taken] or ["0.2"])
     colours = {m: LOOKS[m][1] if m in LOOKS else next(free) for m in table["model"].unique()}
-    with mpl.rc_context(STYLE):
+    with mpl.rc_context(LITERAL_STYLE):
         figure = Figure(figsize=(6.4, 3 + 0.2 * len(shown)))
         axes = figure.add_subplot(xlabel=along.replace("_", " "))
         x = _lay_out(axes, list(lines[shown[0]].index))
