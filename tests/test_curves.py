@@ -204,5 +204,12 @@ def test_the_manuals_learning_curves(root, tmp_path, monkeypatch):
     means = names["table"].pivot_table("score", "sentences", "model")
     assert (means.shape[1], (means.diff()[1:] > 0).all(axis=None)) == (3, True)
     assert (tmp_path / "curves.svg").exists()
+    rows = ["dogs 1.0 0.0", "null 0.9 0.1", '" 0.0 1.0']
+    (tmp_path / "glove.txt").write_text("\n".join(rows))
+    (tmp_path / "fasttext.vec").write_text(" \n".join(["3 2", *rows, ""]))
+    (tmp_path / "vectors.csv").write_text('word,a,b\ndogs,1.0,0.0\nnull,0.9,0.1\n"""",0.0,1.0')
     for code in others:
         exec(code, names)
+    for name in ("from_csv", "from_glove", "from_fasttext"):
+        vectors = ESN(representation=names[name]).representation
+        assert vectors.of(("dogs", "null", '"')).tolist() == [[1, 0], [0.9, 0.1], [0, 1]]

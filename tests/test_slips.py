@@ -123,6 +123,10 @@ CALLS = [
     (lambda: score(train("kn", TEXT), [("owls hoot", "owls hoots")]), "give pairs .* DataFrame"),
     (lambda: train(ESN(10), TEXT, units=20), "units is for a model that is given by name"),
     (lambda: setattr(ESN(), "leak", 7), "leak must be"),
+    (lambda: setattr(ESN(), "spectral_radius", 0.1), "It calls that reservoir_scale"),
+    (lambda: setattr(esnlab.ESNMLP(), "reservoir_scale", 0.1), "It calls that spectral_radius"),
+    (lambda: setattr(KneserNey(), "orders", 2), "Its settings are order, discount"),
+    (lambda: compare(None, TEXT, TEXT, tune_on="test"), "`tune_on` needs `tune`"),
     (lambda: ESN(ridge=1e50), "ridge must be"),
     (lambda: score(Paired(), TEXT), "Paired.surprisal must give rows of plain numbers"),
     (

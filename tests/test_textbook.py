@@ -162,3 +162,24 @@ def test_tuning_tries_density_and_ridge_but_not_for_the_papers_networks():
     assert set(chosen["esn+"]) == {"units", "reservoir_scale", "input_scale"}
     assert set(chosen["textbook"]) == {*chosen["esn+"], "density", "ridge"}
     assert "activation='tanh'" in result.settings["models"]["textbook"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("owls 1.0 0.0\nelks 0.9 0.1", {}, "lines were not split.* GloVe"),
+        ("2 2\nowls 1.0 0.0 \nelks 0.9 0.1 ", {}, "lines were not split.* skiprows=1"),
+        ("owls 1.0 0.0 \nelks 0.9 0.1 ", {"sep": " ", "header": None}, "each line ends in a space"),
+        (
+            ",word,a\n0,owls,0.5\n1,elks,0.1",
+            {"index_col": "word"},
+            "'Unnamed: 0' holds the numbers",
+        ),
+        ("word,id,a\na,1,0.5\nb,2,0.1\nc,3,0.2\nd,4,0.9", {}, "'id' holds the numbers of the rows"),
+        (",word,a\n0,owls,0.5\n1,elks,0.1", {}, "index_col set to its column of words"),
+    ],
+)
+def test_a_file_of_vectors_that_was_read_wrongly_is_named(saved, text, options, message):
+    table = pd.read_csv(saved(text), keep_default_na=False, **{"index_col": 0} | options)
+    with pytest.raises(InputError, match=message):
+        ESN(representation=table)

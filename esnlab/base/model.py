@@ -3,7 +3,8 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from itertools import permutations
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -33,7 +34,16 @@ class Model(PrefixPredictor):
     def __setattr__(self, name: str, value: Any) -> None:
         """A new setting is checked. The weights belong to the old one, so it needs a new fit."""
         model: Any = self
-        is_set = name in vars(self) and name in getattr(self, "__dataclass_fields__", ())
+        settings = getattr(self, "__dataclass_fields__", {})
+        is_known = name in settings or name in ("weights", "notes") or hasattr(self, name)
+        # A user's subclass may have attributes of its own.
+        if (
+            not is_known
+            and not name.startswith("_")
+            and type(self).__module__.startswith("esnlab.")
+        ):
+            raise InputError(_no_such_setting(self, name))
+        is_set = name in vars(self) and name in settings
         if is_set and value is not vars(self)[name]:
             value = getattr(replace(model, **{name: value}), name)
             if value != vars(self)[name]:
@@ -76,6 +86,16 @@ class Model(PrefixPredictor):
     def _encode(self, sentences: Sentences) -> Corpus:
         self.require_trained()
         return super()._encode(sentences)
+
+
+def _no_such_setting(model: Any, name: str) -> str:
+    settings = [setting.name for setting in fields(model)]
+    fault = f"{type(model).__name__} has no setting {name!r}"
+    # The two papers have different names for the same number.
+    for own, other in permutations(["reservoir_scale", "spectral_radius"]):
+        if name == other and own in settings:
+            return f"{fault}. It calls that {own}"
+    return f"{fault}. Its settings are {', '.join(settings) or 'none'}"
 
 
 class Network(Model):

@@ -8,6 +8,7 @@ from typing import Any
 from esnlab.base.corpus import Corpus
 from esnlab.experiments.task import Task
 from esnlab.experiments.user_models import needs_training, settings_of
+from esnlab.reservoir.representations import WordVectors
 
 
 def describe(model: Any, varied: Collection[str]) -> dict[str, str]:
@@ -46,7 +47,8 @@ def _settings(model: Any) -> dict[str, Any]:
 def _is_plain(value: Any) -> bool:
     if isinstance(value, tuple | list):
         return all(map(_is_plain, value))
-    return isinstance(value, str | Number | None)
+    # The text of a table of word vectors includes a digest of its numbers.
+    return isinstance(value, str | Number | WordVectors | None)
 
 
 def fingerprint(task: Task) -> str:

@@ -38,6 +38,31 @@ def ratios(corpus: Sentences, across_end: bool = True) -> Array:
     return w
 
 
+def _check_columns(table: pd.DataFrame) -> None:
+    """Name the usual ways in which reading a file of vectors goes wrong."""
+    spaced = 'sep=r"\\s+", header=None, index_col=0, na_filter=False and quoting=3'
+    if table.columns.empty:
+        raise InputError(
+            "this table has no columns of numbers, so its lines were not split. If spaces separate "
+            f"them, as in a GloVe file, read it with {spaced}. For a .vec file, add skiprows=1"
+        )
+    first = table.iloc[:, 0]
+    counts_rows = len(table) > 3 and any(
+        list(first) == list(range(start, start + len(table))) for start in (0, 1)
+    )
+    if first.name == "Unnamed: 0" or (counts_rows and table.columns.size > 1):
+        raise InputError(
+            f"the column {first.name!r} holds the numbers of the rows, which are no part of a "
+            f"word's vector. Leave it out with table.drop(columns={first.name!r})"
+        )
+    last = table.iloc[:, -1]
+    if (last.isna() | (last == "")).all():
+        raise InputError(
+            f"the column {last.name!r} is empty, as happens when each line ends in a space. "
+            f"Read such a file with {spaced}"
+        )
+
+
 class WordVectors:
     """A checked copy of a user's table, which has a row of numbers for each word."""
 
@@ -47,8 +72,10 @@ class WordVectors:
         words = list(table if isinstance(table, Mapping) else table.index)
         rows = list(table.values()) if isinstance(table, Mapping) else table
         if odd := [word for word in words if not isinstance(word, str)]:
-            advice = "read a CSV file with index_col=0 and keep_default_na=False"
+            advice = "read the file with index_col set to its column of words, and na_filter=False"
             raise InputError(f"word vectors must be indexed by word, not by {odd[0]!r}; {advice}")
+        if isinstance(table, pd.DataFrame):
+            _check_columns(table)
         self.words = pd.Index(words)
         if len(twice := self.words[self.words.duplicated()]):
             raise InputError(f"there are two vectors for {some(twice)}")
