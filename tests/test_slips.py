@@ -30,8 +30,14 @@ from esnlab import (
     sweep,
     train,
 )
+from esnlab.grammar.notation import parse_rules
 
 TEXT = ["owls hoot", "owls see elks", "elks see owls"]
+AGREEING = """S -> N[NUM=?n] V[NUM=?n]
+N[NUM=sg] -> 'owl'
+N[NUM=pl] -> 'owls'
+V[NUM=sg] -> 'hoots'
+V[NUM=pl] -> 'hoot'"""
 SLIPS = {
     "S -> N V\nN -> 'owls'\nV -> 'hoot' [0.4] | 'see' n [0.6]": "line 3: n is undefined",
     "S -> N[NUM=sing] | N[NUM=sg]\nN[NUM=sg] -> 'owl'": "line 1: N[NUM=sing] is undefined",
@@ -51,6 +57,18 @@ SLIPS = {
     "N -> 'owls' | 'news' 'that' S\nS -> N 'hoot'": "line 2: S looks like the start symbol",
     "1 ROOT owls V\n2 V hoot\n3 V fly": "line 1: the weights look like line numbers",
     "1 ROOT owls V\n1 V hoot | fly": "line 2: | looks like a bar",
+    "1 ROOT NP VP\n1 NP owls\n1 VP hoot\n1 VP hoot PP": "line 4: PP is undefined; give it a rule",
+    "1 ROOT NP hoot\n1 NP owls\n1 NP NP Clause": "line 3: Clause is undefined",
+    "1 ROOT NP hoot\n1 NP the N\n1 NP Pronoun\n1 N owls": "line 3: Pronoun is undefined",
+    "1 root det nuon\n1 det the\n1 noun owl": "line 1: nuon is undefined; is it noun?",
+    "S -> Noun\nNoun -> 'owls'\nNuon -> 'elks'": "line 3: no rule uses Nuon; is it Noun?",
+    AGREEING.replace("V[NUM=pl", "V[NMU=pl"): "line 5: the feature NMU looks like NUM",
+    AGREEING.replace("V[NUM=", "V[NUMB="): "line 1: the feature NUMB looks like NUM",
+    AGREEING.replace("V[NUM=pl", "V[NUM=pll"): "line 5: the value pll looks like pl",
+    AGREEING.replace("?n] V[NUM=?n", "?num] V[NUM=?nmu"): "line 1: the variable ?nmu looks like",
+    "S -> 'a' [0.7] | 'b' [3]": "line 1: is the weight 3 of S meant as 0.3?",
+    "S -> 'a' [0.5]\nS -> 'b' [25] | 'c' [0.25]": "line 2: is the weight 25 of S meant as 0.25?",
+    "0.9 ROOT a\n1 ROOT b": "line 2: is the weight 1 of ROOT meant as 0.1?",
 }
 
 
@@ -83,6 +101,12 @@ def test_slips_are_refused_in_any_form():
         ("S -> 'a' [1.5] | 'b' [0.5]", 0.75),
         ("%weights\nS -> 'a' [0.3] | 'b' [0.1]", 0.75),
         ("3 ROOT V\n0.3 V a\n0.1 V b", 0.75),
+        ("%weights\nS -> 'a' [0.7] | 'b' [3]", 7 / 37),
+        ("1 ROOT NP\n1 NP a\n1 NP John\n1 NP I\n1 NP TV", 0.25),
+        ("1 ROOT NP\n1 NP a N\n1 NP Papa\n1 N spoon", 0.5),
+        ("1 S a T\n1 S M S\n1 T X\n1 T V T", 0.5),
+        ("1 ROOT a V\n1 ROOT 'Bo' V\n1 V b", 0.5),
+        ("S -> N[ARG1=?x] N[ARG2=?x]\nN[ARG1=p1, ARG2=p1] -> 'a'", 1),
         ("%start N\nS -> N N\nN -> 'a'", 1),
         ("S -> N\nN[A=x] -> 'a' [0.6]\nN[A=y] -> 'b' [0.4]", 0.6),
         ("S -> N[A=x]\nN[A=?v] -> 'a' [0.6]\nN[A=x] -> 'b' [0.4]\nN[A=y] -> 'c' [0.4]", 0.6),
@@ -101,6 +125,62 @@ def test_a_slip_in_a_saved_language_is_refused(tmp_path):
     path.write_text(path.read_text().replace("0.3", "0.03"))
     with pytest.raises(InputError, match="sum to 0.73"):
         esnlab.Language.read(tmp_path)
+
+
+SUMS_TO_07 = "%start S\nS -> 'a' [0.4]\nS -> 'b' [0.3]\n"
+
+
+@pytest.mark.parametrize("name", ["mine.pcfg", "true.pcfg", "untrue.pcfg", "training.pcfg"])
+def test_a_files_name_switches_no_check_off(saved, name):
+    saved("a", "test.txt")
+    with pytest.raises(InputError, match="line 2: the probabilities of S sum to 0.7"):
+        Grammar.read(saved(SUMS_TO_07, name))
+
+
+def test_a_language_that_an_early_release_saved_from_python_opens(root):
+    with pytest.warns(UserWarning, match="read as it was saved.* S sum to 0.4") as said:
+        language = esnlab.Language.read(root / "tests/data/format-2/python-language")
+    assert len(said) == 1
+    assert language.truth.next_words("boys")["see"] == pytest.approx(0.75)
+    assert language.training.next_words("")["dogs"] == pytest.approx(0.5 / 0.8)
+
+
+def test_a_stored_language_opens_with_a_slip_that_its_release_accepted(tmp_path):
+    rules, start, _ = parse_rules(AGREEING.replace("V[NUM=pl", "V[NMU=pl"), "mine")
+    split(Grammar.from_rules(rules, start), "N: owl").save(tmp_path)
+    with pytest.warns(UserWarning, match="NMU looks like NUM"):
+        assert esnlab.Language.read(tmp_path).truth.allows(["owl hoot"]).all()
+
+
+def test_a_last_bar_is_named():
+    with pytest.raises(InputError, match=r"line 2: the last \| opens an empty alternative"):
+        Grammar("S -> 'owls' V [1.0]\nV -> 'hoot' [1.0] |")
+
+
+@pytest.mark.parametrize("name", ["rules.txt", "rules.pcfg", "rules"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        Grammar(AGREEING).export(),
+        AGREEING,
+        "1 S N V\n2 N owl\n2 N owls\n1 V hoot\n1 V hoots",
+        "1 Clause N V\n2 N owl\n2 N owls\n1 V hoot\n1 V hoots",
+    ],
+)
+def test_every_command_tells_a_grammar_by_its_content(saved, name, text):
+    path = saved(text, name)
+    assert train("kn", path).vocabulary[2:] == ("hoot", "hoots", "owl", "owls")
+    assert esnlab.Task.read(Grammar(text), path, ["owl hoots"]).training == Grammar(text)
+    with pytest.raises(InputError, match="give the true grammar too"):
+        esnlab.Task.read(None, path, TEXT)
+    with pytest.raises(InputError, match="is a grammar"):
+        esnlab.Task.read(None, TEXT, path)
+    with pytest.raises(InputError, match="is a grammar"):
+        score(train("kn", TEXT), path)
+
+
+def test_sentences_are_sentences_under_any_name(saved):
+    assert train("kn", saved("4 owls hoot\n7 elks run", "text.gr")).vocabulary[1:3] == ("4", "7")
 
 
 class Plain:

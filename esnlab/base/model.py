@@ -37,11 +37,8 @@ class Model(PrefixPredictor):
         settings = getattr(self, "__dataclass_fields__", {})
         is_known = name in settings or name in ("weights", "notes") or hasattr(self, name)
         # A user's subclass may have attributes of its own.
-        if (
-            not is_known
-            and not name.startswith("_")
-            and type(self).__module__.startswith("esnlab.")
-        ):
+        is_ours = type(self).__module__.startswith("esnlab.")
+        if is_ours and not is_known and not name.startswith("_"):
             raise InputError(_no_such_setting(self, name))
         is_set = name in vars(self) and name in settings
         if is_set and value is not vars(self)[name]:

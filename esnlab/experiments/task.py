@@ -15,10 +15,10 @@ from esnlab.base.registry import find
 from esnlab.checks import InputError, as_list, check_choice, check_count, some
 from esnlab.experiments.testset import TestSet
 from esnlab.files.reading import Titles, reading
-from esnlab.files.text import Document, FilePath, each_source
+from esnlab.files.text import FilePath, each_source
 from esnlab.grammar.languages import Language
-from esnlab.grammar.notation import looks_like_rules
 from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.recognise import as_grammar
 from esnlab.grammar.sentences import read_training
 from esnlab.scoring.metrics import Metric
 
@@ -96,15 +96,19 @@ class Task:
         if not test:
             raise InputError("there are no tests")
         train, test = _opened(train), {name: _opened(source) for name, source in test.items()}
+        if truth is not None and min_count is not None:
+            raise InputError("`min_count` is for a text, since a true grammar has its own words")
+        truth = None if truth is None else Grammar.of(truth)
+        words = truth.vocabulary if truth else ()
+        grammar = as_grammar(train, words)
+        for name, source in test.items():
+            if as_grammar(source, words):
+                raise InputError(f"the test {name!r} is a grammar; a test holds sentences")
         if truth is None:
+            if grammar:
+                raise InputError("to train on a grammar, give the true grammar too, as `truth`")
             corpus = _all_there(find("read_text")(train, sentences), sentences)
             return find("text_task")(corpus, test, min_count)
-        if min_count is not None:
-            raise InputError(
-                "`min_count` is for a text, since a true grammar has its own vocabulary"
-            )
-        truth = Grammar.of(truth)
-        grammar = _as_grammar(train, truth.vocabulary)
         if grammar and (extra := sorted(set(grammar.vocabulary) - set(truth.vocabulary))):
             raise InputError(f"the true grammar lacks these training words: {some(extra)}")
         tests = {name: TestSet.read(name, source, truth, grammar) for name, source in test.items()}
@@ -198,19 +202,6 @@ def _from_language(language: Any, truth: Any, train: Any, test: Any) -> tuple[An
 def _opened(source: Any) -> Any:
     sources = each_source(source)
     return sources if sources[1:] else sources[0]
-
-
-def _as_grammar(train: Any, words: tuple[str, ...]) -> Grammar | None:
-    """The grammar that ``train`` is or holds; None if it stands for sentences."""
-    if isinstance(train, Grammar) or hasattr(train, "productions"):
-        return Grammar.of(train)
-    for file in train if isinstance(train, list) else [train]:
-        is_text = isinstance(file, Document) and not file.is_workbook
-        if is_text and looks_like_rules(file.text, words, file.name):
-            if file is not train:
-                raise InputError(f"{file.name}: a training grammar must be the only training file")
-            return Grammar(file.text, file.name)
-    return None
 
 
 def _all_there(corpus: Corpus, sentences: int | None) -> Corpus:

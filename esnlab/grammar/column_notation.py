@@ -1,10 +1,13 @@
 """The column format, ``weight LHS RHS``, in which every symbol without a rule is a word."""
 
 import re
+from itertools import pairwise
 
 from esnlab.checks import InputError, check_limit
 from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, Written, read_weight
+from esnlab.grammar.slips import words_like_categories
 
+NUMBERING = r"[(\[]?(\d+)(?:\.?\)|[.:\]])\s"  # As in 1. or (2) at the start of a line.
 _LOOKALIKES = {
     "an arrow": ARROW,
     "a bar between alternatives": r"\|",
@@ -17,6 +20,14 @@ _LOOKALIKES = {
 def is_row(line: str) -> bool:
     """Whether a line starts with a weight, and not with a left-hand side such as ``1 ->``."""
     return bool(re.match(rf"[-+]?[.,]?\d(?:(?!{ARROW})\S)*\s+(?!{ARROW})\S", _cells(line)))
+
+
+def counts_up(fields: list[str]) -> bool:
+    """Whether these look like line numbers. A longer list may have gaps."""
+    if len(fields) < 2 or not all(re.fullmatch(r"\d{1,18}", field) for field in fields):
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(fields)}
+    return steps == {1} or (len(fields) > 4 and min(steps) > 0)
 
 
 def _cells(line: str) -> str:
@@ -52,22 +63,13 @@ def parse_columns(lines: list[Line], slips: list[str]) -> list[Written]:
             _drop_tag(body, heads, text, where)
     first_use = {name: where for where, _, _, body in reversed(rows) for name in body}
     symbols = {name: _symbol(name, heads, where, slips) for name, where in first_use.items()}
-    spelled = {_letters(head): head for head in heads}
-    for name, where in first_use.items():
-        if name not in heads and not name.islower() and name[1:] and _letters(name) in spelled:
-            advice = f"is it {spelled[_letters(name)]}? If it is a word, put it in quotes"
-            slips.append(f"{where}: {name} is undefined; {advice}")
+    slips += words_like_categories([(where, head, body) for where, _, head, body in rows])
     # This format is made for weights. They are probabilities only if none of them is above 1.
     small = all(weight <= 1 for _, weight, _, _ in rows)
     return [
         Written(Rule(head, tuple(symbols[n] for n in body), weight), where, small and weight < 1)
         for where, weight, head, body in rows
     ]
-
-
-def _letters(name: str) -> str:
-    """The same for Noun, NOUN and Nuon."""
-    return "".join(sorted(name.lower())) if name[3:] else name.lower()
 
 
 def _symbol(name: str, heads: set[str], where: str, slips: list[str]) -> Symbol:

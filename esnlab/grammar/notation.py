@@ -1,16 +1,15 @@
 """Read grammar rules: a dialect of NLTK's format, the column format, and NLTK's objects."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from esnlab.checks import InputError, check_limit, naming, warn
 from esnlab.files.words import END, normalise
-from esnlab.grammar.column_notation import is_row, parse_columns
+from esnlab.grammar.column_notation import NUMBERING, counts_up, is_row, parse_columns
 from esnlab.grammar.features import FEATURES, Category
 from esnlab.grammar.rules import ARROW, Line, Rule, Symbol, Written, read_weight
-from esnlab.grammar.slips import category_slips, missed_sums
+from esnlab.grammar.slips import category_slips, missed_points, missed_sums
 
 # As in NLTK, a word ends at the next quote, if the whole line can be read that way. Otherwise it
 # may hold escaped quotes and one bare one, as in 'it\'s' and 'dogs''.
@@ -26,70 +25,23 @@ _OTHER_TOKENS = rf"""(?P<comment>\#.*) | (?P<arrow>{ARROW}) | (?P<bar>\|) | (?P<
     | (?P<stray>\S)"""
 _TOKEN = re.compile(f"(?P<word>{_QUOTED}) | {_OTHER_TOKENS}", re.VERBOSE)
 _LOOSE_TOKEN = re.compile(f"(?P<word>{_LOOSELY_QUOTED} | {_QUOTED}) | {_OTHER_TOKENS}", re.VERBOSE)
-_NUMBERING = r"[(\[]?(\d+)(?:\.?\)|[.:\]])\s"
-# How releases without %weights wrote the grammars of a language folder.
-_STORED = r"%start \S+\r?\n(\S+ ->( \S+)* \[[\d.e+-]+\]\r?\n)+"
 _Token = tuple[str, str]  # Its kind, and its text.
-
-
-def looks_like_rules(text: str, words: Collection[str], source: str = "the text") -> bool:
-    """Whether text holds rules, rather than sentences made of these words (if any are known).
-
-    Only the first 100,000 characters count. Text that could well be either is refused.
-    """
-    lines = normalise(text[:100_000]).splitlines()
-    lines = [re.sub(r"(^|\s)#.*", "", line).strip() for line in lines]
-    lines = [line for line in lines if line]
-    known = set(words)
-    opening = " ".join(t for t in lines[0].split() if t not in known)[:300] if lines else ""
-    if re.match(
-        rf"%\s*(start\s|weights$)|(\S+\s+)?\S*?(\[.*\]\S*)?\s*({ARROW})(?![^'\"]*\w:( |$))", opening
-    ):
-        return True
-    rows = [line.replace('"', "").split() for line in lines if is_row(line)]
-    rows = [row for row in rows if len(row) > 1]
-    if not rows or 2 * len(rows) <= len(lines) or re.match(_NUMBERING, lines[0]):
-        return False
-    numbers, heads = [row[0] for row in rows], [row[1] for row in rows]
-    numbered = _counts_up(numbers)
-    spoken = {word.casefold() for word in known}
-    starts = [
-        head in known or re.sub(r"^\W+|\W+$", "", head).casefold() in spoken for head in heads
-    ]
-    labelled = [any(t.endswith(":") and t not in known for t in row) for row in rows]
-    if 2 * sum(map(max, starts, labelled)) > len(rows):
-        # The category A is no capitalised article if it also stands inside a line.
-        inside = {token for row in rows for token in row[2:]}
-        return not numbered and set(heads) <= (inside | {heads[0]}) - known and heads[0] in inside
-    if numbered and known and "ROOT" not in heads:
-        raise InputError(
-            f"{source} could be numbered sentences, or rules with the weights {numbers[0]}, "
-            f"{numbers[1]} and so on; remove the numbers, or write the weights as {numbers[0]}.0"
-        )
-    return not numbered or "ROOT" in heads
-
-
-def _counts_up(fields: list[str]) -> bool:
-    """Whether these look like line numbers. A longer list may have gaps."""
-    if len(fields) < 2 or not all(re.fullmatch(r"\d{1,18}", field) for field in fields):
-        return False
-    steps = {int(after) - int(before) for before, after in pairwise(fields)}
-    return steps == {1} or (len(fields) > 4 and min(steps) > 0)
 
 
 def parse_rules(text: str, source: str) -> tuple[list[Rule], str, list[str]]:
     """The rules, the start symbol, and the slips. The content decides which format this is."""
     check_limit("bytes in a grammar file", len(text), source)
-    lines, start = [], None
-    relative = re.search(r"(true|training)\.pcfg", source) and re.fullmatch(_STORED, text)
+    lines = []
+    start = None
+    has_relative_weights = False
     for number, line in enumerate(normalise(text).splitlines(), 1):
         where, line = f"{source}, line {number}", line.strip()
         if directive := re.fullmatch(r"%\s*start\s+((?:\\.|\[.*?\]|[^\s#])+)\s*(#.*)?", line):
             if start not in (None, _name(directive[1], where)):
                 raise InputError(f"{where}: a second %start, after %start {start}")
             start = _name(directive[1], where)
-        elif directive := re.fullmatch(r"%\s*weights\s*(#.*)?", line):
-            relative = directive
+        elif re.fullmatch(r"%\s*weights\s*(#.*)?", line):
+            has_relative_weights = True
         elif re.match(r"#(N/A|[A-Z/0]+[!?])\t", line):
             raise InputError(f"{where}: a spreadsheet's error, {line.split()[0]}, is no weight")
         elif line and not line.startswith("#"):
@@ -103,14 +55,16 @@ def parse_rules(text: str, source: str) -> tuple[list[Rule], str, list[str]]:
         start = start or next((rule.head for rule, _, _ in written if rule.head == "ROOT"), None)
     else:
         written = _parse_arrows(lines)
-    slips += category_slips(written, start) + ([] if relative else missed_sums(written))
+    slips += category_slips(written, start)
+    if not has_relative_weights:
+        slips += missed_points(written) + missed_sums(written)
     return [rule for rule, _, _ in written], start or written[0].rule.head, slips
 
 
 def _numbering(lines: list[Line]) -> list[str]:
     where, first = lines[0]
-    marked = {match[1] for _, line in lines[:3] if (match := re.match(_NUMBERING, line))}
-    counted = len(lines) > 2 and is_row(first) and _counts_up([t.split()[0] for _, t in lines])
+    marked = {match[1] for _, line in lines[:3] if (match := re.match(NUMBERING, line))}
+    counted = len(lines) > 2 and is_row(first) and counts_up([t.split()[0] for _, t in lines])
     advice = "remove the numbering, or write weights as 1.0, 2.0"
     if len(marked) > 1 or (counted and re.search(ARROW, first)):
         raise InputError(f"{where}: the lines are numbered; {advice}")
@@ -210,6 +164,9 @@ def _parse_arrows(lines: list[Line]) -> list[Written]:
                 body.append(Symbol(text))
         name = Category.parse(head).name
         if weighted.setdefault(name, bool(weights)) != bool(weights):
+            if not tokens:
+                advice = "Remove the bar, or give the empty alternative a weight"
+                raise InputError(f"{where}: the last | opens an empty alternative. {advice}")
             raise InputError(f"{where}: give a weight to all alternatives of {name}, or to none")
         decimal = any(kind == "weight" and not text.strip().isdigit() for kind, text in tokens)
         rules.append(Written(Rule(head, tuple(body), (weights or [1.0])[0]), where, decimal))

@@ -16,14 +16,14 @@ from esnlab.base.predictor import PrefixPredictor
 from esnlab.base.prefixes import PrefixTree
 from esnlab.base.seeds import generator
 from esnlab.checks import InputError, check_count, check_limit, check_several, naming, some, warn
-from esnlab.files.text import FilePath, read_rules
+from esnlab.files.text import Document, FilePath, read_rules
 from esnlab.files.words import END, as_text, split
 from esnlab.grammar import features, normal_form, sampling
 from esnlab.grammar.earley import Parser
 from esnlab.grammar.equations import finishing, reached
 from esnlab.grammar.export import format_for_nltk, format_rule, format_rules
 from esnlab.grammar.features import Category
-from esnlab.grammar.folders import grammar_file
+from esnlab.grammar.folders import grammar_file, is_stored
 from esnlab.grammar.notation import parse_rules, rules_from_nltk
 from esnlab.grammar.rules import Rule, by_head, category_names
 
@@ -75,6 +75,8 @@ class Grammar(PrefixPredictor):
         """What :meth:`check` gives, and a list of ``slips``, for a file that may have some."""
         path, grammar = grammar_file(source), cls.__new__(cls)
         rules, start, slips = parse_rules(read_rules(path), str(path))
+        if is_stored(Path(path)) and Path(path).name == "training.pcfg":
+            slips = []
         grammar._build(rules, start, str(path), must_finish=False)
         return grammar.check() | {"slips": slips + grammar._dead(str(path))}
 
@@ -141,7 +143,21 @@ class Grammar(PrefixPredictor):
     @classmethod
     def read(cls, path: FilePath) -> "Grammar":
         """Read a ``.pcfg``, ``.cfg``, ``.fcfg`` or ``.gr`` file. Its content decides the format."""
-        return cls(read_rules(path), str(path))
+        return cls.from_document(Document.read(path, "bytes in a grammar file"))
+
+    @classmethod
+    def from_document(cls, file: Document) -> "Grammar":
+        """From a file that is open already. A stored language opens even if it has a slip."""
+        path = Path(file.name)
+        if not is_stored(path):
+            return cls(file.text, file.name)
+        rules, start, slips = parse_rules(file.text, file.name)
+        # A split works out the weights of its training grammar, and they need not sum to 1.
+        if slips and path.name != "training.pcfg":
+            warn("this stored language is read as it was saved, but may have a mistake", slips[0])
+        grammar = cls.from_rules(rules, start, file.name)
+        grammar._warn(file.name)
+        return grammar
 
     def write(self, path: FilePath) -> None:
         """Write a file that reads back as an equal grammar."""

@@ -72,6 +72,4 @@ def _filled_in(
             break
     if filled_in:
         amount = f"{sentences:,} sentences of {total:,} words in all"
-        current().notes.append(
-            f"with each category replaced by each of its words, that is {amount}"
-        )
+        current().notes.append(f"with words in place of its categories, that is {amount}")

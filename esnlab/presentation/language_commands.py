@@ -83,13 +83,10 @@ def _grammar_account(language: Any, withhold: list[str], depth: dict[str, int]) 
     for gap in read_gaps(language.truth, withhold, depth):
         if gap.words:
             words = ", ".join(sorted(gap.words))
-            lines.append(
-                paragraph(f"In training, {gap.category} never holds these words: {words}.")
-            )
+            lack = f"never holds these words: {words}"
         else:
-            lines.append(
-                f"In training, {gap.category} is nested to a depth of {gap.depth} at most."
-            )
+            lack = f"is nested to a depth of {gap.depth} at most"
+        lines.append(paragraph(f"In training, {gap.category} {lack}."))
     types = Counter(line.partition(": ")[0] for line in language.test)
     for label, count in types.items():
         lines.append(f'The test has {counted(count, "sentence")} of the type "{label}".')

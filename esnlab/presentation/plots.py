@@ -36,7 +36,7 @@ SPARE = [("#56B4E9", "X"), ("#8C6D31", "*"), ("#7B3294", "h"), ("#BFB200", "<")]
 LOOKS = {
     name: (label, *style) for (name, label), style in zip(LABELS.items(), cycle(PALETTE + SPARE))
 }
-# The colours of the papers' models come last, so that a reader's first lines are not taken for them.
+# The colours of the papers' models come last, so that other lines are not mistaken for them.
 _COLOURS = dict.fromkeys(["#333333", *(colour for colour, _ in SPARE + PALETTE[::-1])])
 STYLE: Any = {
     "font.size": 9,
@@ -49,7 +49,8 @@ STYLE: Any = {
     "legend.frameon": False,
     "lines.markersize": 4,
 }
-# Our figures show a user's words, in which a $ is no formula. A log axis needs formulas for its ticks.
+# Our figures show a user's words, in which a $ is no formula. STYLE can't switch formulas off
+# for everybody, because the ticks of a log axis are written as formulas.
 LITERAL_STYLE: Any = STYLE | {"text.parse_math": False}
 MOST_PANELS = 48
 # What the papers' names for their types of sentence mean.

@@ -22,6 +22,7 @@ from esnlab.files.rows import Record
 from esnlab.files.text import each_source
 from esnlab.files.words import split
 from esnlab.grammar.pcfg import Grammar
+from esnlab.grammar.recognise import as_grammar
 
 
 def score(
@@ -78,7 +79,10 @@ def as_written(
     paired: list[pairs.Pair] = []
     with reading(column, by, sheet) as files:
         for source in each_source(stimuli):
-            found = by_kind(source, name := name_of(source, "stimuli"), pairs.COLUMNS)
+            name = name_of(source, "stimuli")
+            if as_grammar(source):
+                raise InputError(f"{name} is a grammar; the stimuli must be sentences")
+            found = by_kind(source, name, pairs.COLUMNS)
             if own := pairs.pairs_of(found):
                 paired += own
             else:

@@ -1,6 +1,5 @@
 """Training and testing on plain text, which has no grammar to say what its words are."""
 
-import re
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from itertools import islice
@@ -16,19 +15,15 @@ from esnlab.experiments.testset import TestSet, Typed
 from esnlab.experiments.user_models import fit
 from esnlab.files.reading import Titles, reading
 from esnlab.files.sentences import read_sentences
-from esnlab.files.text import Document, each_source
+from esnlab.files.text import each_source
 from esnlab.files.words import PLAIN, normalise, split
-from esnlab.grammar.pcfg import Grammar
-
-GRAMMAR_SUFFIXES = (".pcfg", ".cfg", ".fcfg", ".gr")
+from esnlab.grammar.recognise import as_grammar
 
 
 def read_text(source: Any, limit: int | None = None) -> Corpus:
     """No more than ``limit`` sentences, in lower case and without punctuation."""
     if isinstance(source, Corpus):
         return source if limit is None else source[:limit]
-    if is_grammar(source):
-        raise InputError("to train on a grammar, give the true grammar too")
     return Corpus.from_words(found.words for found in read_sentences(source, PLAIN, limit=limit))
 
 
@@ -61,8 +56,6 @@ def vocabulary_of(corpus: Corpus, min_count: int | None) -> tuple[str, ...]:
 def text_task(corpus: Corpus, sources: Mapping[str, Any], min_count: int | None) -> Task:
     vocabulary, tests, new = vocabulary_of(corpus, min_count), {}, {}
     for name, source in sources.items():
-        if is_grammar(source):
-            raise InputError(f"the test {name!r} is a grammar; a test holds sentences")
         sentences, types, typed = read_test(source, corpus.vocabulary)
         known = sentences.with_vocabulary(vocabulary)
         tests[name] = TestSet(name, known, types, written=sentences, typed=typed)
@@ -101,21 +94,10 @@ def train(
     if hasattr(chosen, "scores_on"):
         raise InputError(f"{model} consults the answers of a test, so it is no model; try kn")
     first, *others = sources = each_source(sentences)
-    if is_grammar(first) and not others:
-        grammar = Grammar(first.text, first.name) if isinstance(first, Document) else first
+    if grammar := as_grammar(sources if others else first):
         corpus = grammar.sample(SENTENCES, seed)
     else:
         with reading(column, by, sheet):
             corpus = read_text(sources if others else first)
     with showing(progress):
         return fit(deepcopy(chosen), corpus.with_vocabulary(vocabulary_of(corpus, min_count)), seed)
-
-
-def is_grammar(source: Any) -> bool:
-    """With no vocabulary to go by, it takes a grammar's suffix or a first rule."""
-    if isinstance(source, list) and source and isinstance(source[0], Document):
-        return any(map(is_grammar, source))
-    if not isinstance(source, Document) or source.is_workbook:
-        return isinstance(source, Grammar)
-    first_rule = r"(\s*#.*\n)*\s*\S+\s*(->|→)"
-    return source.suffix in GRAMMAR_SUFFIXES or bool(re.match(first_rule, source.text[:100_000]))
