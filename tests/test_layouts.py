@@ -1,9 +1,9 @@
-"""A table's layout is stated, evident or asked for, and every command reads it alike."""
+"""A table's layout is stated, plain or refused, and every command reads it alike."""
 
 import datetime
 import random
 import re
-import shlex
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -50,6 +50,8 @@ def random_layout(rng):
     in_rows = kind in ("words", "regions in rows")
     usual = {0: "item", 1: "condition", 3 if in_rows else 2: rng.choice(["text", "sentence"])}
     usual |= {2: "position", 3: rng.choice(["word", "text"])} if in_rows else {}
+    if kind in ("regions in columns", "target"):
+        del usual[2]  # That title would say that the column holds whole sentences.
     for n, title in usual.items():
         titles[n] = title if rng.random() < 0.5 else titles[n]
     table = pd.DataFrame([[*row, rng.randint(200, 900)] for row in rows], columns=titles)
@@ -86,34 +88,66 @@ def test_any_layout_is_read_rightly_or_refused_and_always_once_it_is_stated(tmp_
             assert sentences_of(score(MODEL, path)["tokens"]) == expected, table
             outcomes.add("read")
         except InputError as error:
-            assert "--column" in str(error)
+            assert "`column=" in str(error)
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
 
 
 TWO = ["The owl sees a fox.", "The owls see a fox."]
+# Tables without a plain layout, and the options that state it.
 ASKED = {
-    "regions in rows": "set,version,part,content\n1,a,1,The owl\n1,a,2,sees\n1,a,3,a fox.\n"
-    "1,b,1,The owls\n1,b,2,see\n1,b,3,a fox.",
-    "regions under text": "item,condition,region,text\n1,a,1,The owl\n1,a,2,sees\n1,a,3,a fox.\n"
-    "1,b,1,The owls\n1,b,2,see\n1,b,3,a fox.",
-    "factors": "item,number,region,word\n1,sg,S,The owl\n1,sg,V,sees\n1,sg,O,a fox.\n"
-    "1,pl,S,The owls\n1,pl,V,see\n1,pl,O,a fox.",
-    "regions in columns": "n,Subject NP,verb,object\n1,The owl,sees,a fox.\n2,The owls,see,a fox.",
-    "a target": "sentence,last\nThe owl sees a,fox.\nThe owls see a,fox.",
-    "a region among numbered ones": "w1,w2,verb,w4\nThe,owl,sees,a fox.\nThe,owls,see,a fox.",
-    "a distractor": f"sentence,other\n{TWO[0]},x if hat go ran.\n{TWO[1]},x of cup be sat.",
-    "a measure that repeats": "trial,skip,label\n1,0,The owl\n1,0,sees\n1,0,a fox.\n"
-    "2,0,The owls\n2,1,see\n2,1,a fox.",
-    "a question": f"sentence,q\n{TWO[0]},Who?\n{TWO[1]},What?",
-    "no header": f"good;1;{TWO[0]}\nbad;1;{TWO[1]}",
-    "numbers for titles": f",0,1\n0,good,{TWO[0]}\n1,bad,{TWO[1]}",
-    "another language": f"Satz\n{TWO[0]}\n{TWO[1]}",
+    "regions in rows": (
+        "set,version,part,content\n1,a,1,The owl\n1,a,2,sees\n1,a,3,a fox.\n"
+        "1,b,1,The owls\n1,b,2,see\n1,b,3,a fox.",
+        "--column content --by set,version",
+    ),
+    "regions under text": (
+        "item,condition,region,text\n1,a,1,The owl\n1,a,2,sees\n1,a,3,a fox.\n"
+        "1,b,1,The owls\n1,b,2,see\n1,b,3,a fox.",
+        "--by item,condition",
+    ),
+    "regions under sentence": (
+        "n,sentence\n1,The owl\n1,sees\n1,a fox.\n2,The owls\n2,see\n2,a fox.",
+        "--by n",
+    ),
+    "factors": (
+        "item,number,region,word\n1,sg,S,The owl\n1,sg,V,sees\n1,sg,O,a fox.\n"
+        "1,pl,S,The owls\n1,pl,V,see\n1,pl,O,a fox.",
+        "--by item,number",
+    ),
+    "regions in columns": (
+        "n,Subject NP,verb,object\n1,The owl,sees,a fox.\n2,The owls,see,a fox.",
+        "--column subject_np,verb,object,",
+    ),
+    "a target": (
+        "sentence,last\nThe owl sees a,fox.\nThe owls see a,fox.",
+        "--column sentence,last,",
+    ),
+    "a region among numbered ones": (
+        "w1,w2,verb,w4\nThe,owl,sees,a fox.\nThe,owls,see,a fox.",
+        "--column w1,w2,verb,w4",
+    ),
+    "a distractor": (
+        f"sentence,other\n{TWO[0]},x if hat go ran.\n{TWO[1]},x of cup be sat.",
+        "--column sentence",
+    ),
+    "two columns of words": (
+        "trial,ia,model_ia\n"
+        + "\n".join(f"{n},{word},x" for n, text in enumerate(TWO) for word in text.split()),
+        "--column ia --by trial",
+    ),
+    "a meaning": (
+        f"source,task,target\n{TWO[0]},sem,see ( owl )\n{TWO[1]},sem,see ( owls )",
+        "--column source",
+    ),
+    "no header": (f"good;1;{TWO[0]}\nbad;1;{TWO[1]}", "--column V3"),
+    "numbers for titles": (f",0,1\n0,good,{TWO[0]}\n1,bad,{TWO[1]}", "--column 1"),
+    "another language": (f"Satz\n{TWO[0]}\n{TWO[1]}", "--column Satz"),
 }
 
 
-@pytest.mark.parametrize("text", ASKED.values(), ids=ASKED)
-def test_the_advice_works_when_pasted_into_any_command(cli, saved, tmp_path, text):
+@pytest.mark.parametrize(("text", "options"), ASKED.values(), ids=ASKED)
+def test_every_command_refuses_alike_and_follows_the_options(cli, saved, tmp_path, text, options):
     path, clean, model = saved(text, "s.csv"), saved("\n".join(TWO)), tmp_path / "m.npz"
     for command in (
         ["train", "--model", "kn", "--train", path, "--out", model],
@@ -121,17 +155,131 @@ def test_the_advice_works_when_pasted_into_any_command(cli, saved, tmp_path, tex
         ["score", model, path, "--out", tmp_path / "out"],
     ):
         code, _, error = cli(*command)
-        assert (code, "Its columns are" in error) == (2, True)
-        code, _, notes = cli(*command, *shlex.split(re.search("Add (.*) if the first", error)[1]))
+        assert (code, "Its columns begin like this" in error) == (2, True)
+        # The examples are the same for every table, so none of them is a guess.
+        examples = re.findall(r"--\w+ \S+", error)
+        assert examples == ["--column part", "--by item,condition", '--by ""', "--sheet List1"]
+        code, _, notes = cli(*command, *options.split())
         assert code == 0
         assert f"{path}: 2 sentences, 10 words; first: 'the owl sees a fox" in notes.lower()
     assert sentences_of(pd.read_csv(tmp_path / "out/tokens.csv")) == TWO
+
+
+def test_a_stated_column_of_words_whose_sentences_are_unclear_is_refused(saved):
+    rows = [(w, int(n == 0), s) for s, text in enumerate(TWO) for n, w in enumerate(text.split())]
+    table = pd.DataFrame(rows, columns=["word", "First", "Satz"])
+    with pytest.raises(InputError, match="word: 'The', 'owl', 'sees'\n  first: '1', '0', '0'"):
+        score(MODEL, table, column="word")
+    assert sentences_of(score(MODEL, table, column="word", by="Satz")["tokens"]) == TWO
+
+
+@pytest.mark.parametrize("labels", [("short", "long"), ("high attachment", "low attachment")])
+@pytest.mark.parametrize("spell", [str, lambda text: text.lower().rstrip(".")])
+def test_a_column_titled_sentence_needs_no_option_beside_labels(labels, spell):
+    sentences = list(map(spell, SENTENCES[:4]))
+    table = pd.DataFrame({"Nr": [1, 1, 2, 2], "Verb": labels * 2, "sentence": sentences})
+    for columns in (table.columns, table.columns[::-1]):
+        assert sentences_of(score(MODEL, table[columns])["tokens"]) == sentences
+
+
+def test_one_sentence_without_capital_or_mark_makes_no_table_unclear():
+    sentences = ["owls hoot", *SENTENCES[:3]]
+    table = pd.DataFrame({"Nr": [1, 1, 2, 2], "sentence": sentences})
+    assert sentences_of(score(MODEL, table)["tokens"]) == sentences
+
+
+@pytest.mark.parametrize("by", ["item", None])
+def test_no_item_affects_another(by):
+    short = [(1, word) for word in " ".join(TWO).split()]
+    found = []
+    for length in (200, 201):
+        long = [(2, word) for word in (TWO[0].split() * 50)[:length]]
+        table = pd.DataFrame(short + long, columns=["item", "word"])
+        tokens = score(MODEL, table, by=by)["tokens"]
+        found.append(tokens[tokens["item"] == 1])
+        # Only a story whose layout is not stated is cut at its full stops.
+        assert tokens["position"].max() == (10 if by is None and length > 200 else length)
+    pd.testing.assert_frame_equal(*found)
+    assert sentences_of(found[0]) == [" ".join(TWO)]
+
+
+def words_in_rows(spell=str):
+    rows = [
+        (item, "café", position, spell(word))
+        for item, text in enumerate(SENTENCES[:3], 1)
+        for position, word in enumerate(text.split(), 1)
+    ]
+    return pd.DataFrame(rows, columns=["item", "condition", "ianum", "word"]).astype(str)
+
+
+@pytest.mark.parametrize("by", [None, "item,condition"])
+@pytest.mark.parametrize(
+    ("row", "column", "cell", "spell"),
+    [
+        (3, "item", "#N/A", str),
+        (3, "item", "", str),
+        (3, "item", "#N/A", lambda word: word.lower().rstrip(".")),
+        (0, "condition", "Café", lambda word: word.lower().rstrip(".")),
+        (0, "condition", "cafe", str),
+        (5, "condition", "cfaé", str),
+    ],
+)
+def test_one_odd_cell_among_the_keys_is_named(row, column, cell, spell, by):
+    table = words_in_rows(spell).drop(columns="ianum")
+    table.loc[row, column] = cell
+    with pytest.raises(InputError, match=f"line \\d: {column} changes .*{cell!r}"):
+        score(MODEL, table, by=by)
+
+
+def test_two_spellings_of_an_accent_are_one_key():
+    table = words_in_rows().rename(columns={"ianum": "position"})
+    table.loc[1:2, "condition"] = "cafe\u0301"
+    assert sentences_of(score(MODEL, table)["tokens"]) == SENTENCES[:3]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (lambda table: table.drop(3), "line 4: ianum 5 follows 3"),
+        (lambda table: table.drop(6), "line 7: ianum 2 comes first"),
+        (lambda table: table.loc[[0, 1, *table.index[1:]]], "line 3: ianum 2 follows 2"),
+        (lambda table: table.replace({"item": {"2": "1"}}), "line 7: ianum 1 follows 6"),
+    ],
+)
+def test_a_column_that_counts_the_words_is_checked_under_any_title(rows, message):
+    table = words_in_rows().rename(columns={"word": "ia"})
+    assert sentences_of(score(MODEL, table, column="ia", by="item")["tokens"]) == SENTENCES[:3]
+    with pytest.raises(InputError, match=message):
+        score(MODEL, rows(table), column="ia", by="item")
+
+
+def test_a_column_that_numbers_regions_is_no_count_of_words():
+    table = words_in_rows().replace({"ianum": {"6": "5"}})
+    assert sentences_of(score(MODEL, table)["tokens"]) == SENTENCES[:3]
+
+
+def test_line_is_the_row_of_the_spreadsheet(saved):
+    path = saved(f'note,sentence\n"checked\ntwice",{TWO[0]}\n\nok,{TWO[1]}', "s.csv")
+    assert list(score(MODEL, path)["tokens"]["line"].unique()) == [2, 4]
+
+
+@pytest.mark.parametrize("cell", ['["owls","hoot"]', "['owls', 'hoot']", 'c("owls", "hoot")'])
+def test_a_list_of_tokens_in_a_cell_is_refused(cell):
+    with pytest.raises(InputError, match="line 1 .*: this is a list of tokens"):
+        score(MODEL, pd.DataFrame({"sentence": [cell]}))
+
+
+def test_rows_that_are_stated_to_be_whole_are_not_split():
+    table = pd.DataFrame({"sentence": [" ".join(TWO)]})
+    assert len(Task.read(train=table, test=TWO).training) == 2
+    assert len(Task.read(train=table, test=TWO, by="").training) == 1
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "item,word,r1,r2\n1,The,3,4\n1,owl,5,6\n1,sees a fox.,7,8\n2,The owls see a fox.,1,1",
+        "w1,w2,w3,remarks\nThe owl,sees,a fox.,new\nThe owls,see,a fox.,old",
         "region1,region2,region3\nThe owl,NA,sees a fox.\nThe owls,see,a fox.",
         f"item,sentence\n1,{TWO[0]}\nitem,sentence\n2,{TWO[1]}",
         f'"item" "sentence"\n"1" 1 "{TWO[0]}"\n"2" 2 "{TWO[1]}"',
@@ -157,11 +305,11 @@ def test_a_frames_index_and_a_code_for_regions():
 
 def test_two_columns_are_a_pair_and_nothing_else():
     table = pd.DataFrame({"context": ["The owl sees a"], "target": ["fox"]})
-    with pytest.raises(InputError, match="no minimal pairs; .* end --column with a comma"):
+    with pytest.raises(InputError, match="no minimal pairs; .* end `column` with a comma"):
         score(MODEL, table, column="context,target")
     with pytest.raises(InputError, match="two columns are a minimal pair"):
         train("kn", table, column="context,target")
-    with pytest.raises(InputError, match="Add --column context,target, if"):
+    with pytest.raises(InputError, match="list them all and end with a comma"):
         score(MODEL, table)
 
 
@@ -184,14 +332,14 @@ def test_a_story_ends_its_sentences_where_a_reader_would():
         ("item,position,word\n1,1,The\n1,2,owl\n1,2,owl\n1,3,sees", "line 4: position 2 follows 2"),
         ("item,position,word\n1,2,owl\n1,3,sees", "line 2: position 2 comes first"),
         ("item,region,word\n1,1,The\n1,2,owl\n1,4,a\n1,5,fox", "line 4: region 4 follows 2"),
-        ("item,region,word\n1,1,The\n2,1,A\n1,2,owl\n2,2,fox", "line 4: region 2 comes first"),
+        ("item,region,word\n1,1,The\n2,1,A\n1,2,owl\n2,2,fox", "line 4: item changes.* sort"),
         ("item,region,word\n1,1,The\n1,2,owl\n1,?,Y", "line 4: region . follows 2"),
-        ("item,type,word\n1,f,The\n1,c,owl\n1,f,is\n1,c,old", "many sentences are one word"),
+        ("item,type,word\n1,d,the\n1,n,owl\n1,v,is\n1,a,old", "many sentences are one word"),
         ("word,rt\nowl,300\nfox,310", "nothing shows where a sentence ends"),
         ('{"item": {"0": 1}, "sentence": {"0": "Owls hoot."}}', "orient='records'"),
         ("sentence\nThe owl | sees | a fox.", r"\| seems to mark regions"),
         ("sentence\nThe owl/sees/a fox.", "/ seems to mark regions"),
-        ("item,condition,rating\n1,good,4\n2,bad,1", "If one has sentences, name it"),
+        ("item,condition,rating\n1,good,4\n2,bad,1", "no column is titled sentence or word"),
     ],
 )
 def test_what_would_be_scored_wrongly_is_refused(saved, text, message):
@@ -260,7 +408,7 @@ def test_the_sheet_with_the_items_is_found(workbook):
 def test_two_lists_need_a_choice(workbook):
     path = workbook(A=[["Satz"], TWO[:1]], B=ITEMS[::2])
     for sheet in (None, "C"):
-        with pytest.raises(InputError, match="the sheets 'A', 'B'; name one with --sheet"):
+        with pytest.raises(InputError, match="the sheets 'A', 'B'; name one with `sheet`"):
             score(MODEL, path, sheet=sheet)
     assert sentences_of(score(MODEL, path, sheet="B")["tokens"]) == TWO[1:]
     assert "owls" in train("kn", path, sheet="B").vocabulary
@@ -285,6 +433,38 @@ def test_a_cell_that_does_not_hold_what_it_shows_is_named(workbook, value, shown
     path = workbook(lambda book: setattr(book["S"]["A3"], "number_format", shown), S=rows)
     with pytest.raises(InputError, match=message):
         score(MODEL, path)
+
+
+def test_a_pasted_line_end_is_no_part_of_a_word(workbook):
+    path = workbook(S=[["sentence"], ["The owls_x000D_\nsee a fox._x000D_"]])
+    assert sentences_of(score(MODEL, path)["tokens"]) == TWO[1:]
+
+
+def test_a_hidden_sheet_of_an_open_document_is_left_out(tmp_path):
+    def sheet(name, style, sentence):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        rows = (
+            f"<table:table-row>{cell.format(t)}</table:table-row>" for t in ("sentence", sentence)
+        )
+        opening = f'<table:table table:name="{name}" table:style-name="{style}">'
+        return f"{opening}{''.join(rows)}</table:table>"
+
+    styles = "".join(
+        f'<style:style style:name="{name}" style:family="table">'
+        f'<style:table-properties table:display="{shown}"/></style:style>'
+        for name, shown in [("hidden", "false"), ("shown", "true")]
+    )
+    sheets = sheet("old", "hidden", TWO[0]) + sheet("new", "shown", TWO[1])
+    with zipfile.ZipFile(tmp_path / "s.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content><office:automatic-styles>{styles}</office:automatic-styles>"
+            f"<office:body><office:spreadsheet>{sheets}</office:spreadsheet></office:body>"
+            "</office:document-content>",
+        )
+    assert sentences_of(score(MODEL, tmp_path / "s.ods")["tokens"]) == TWO[1:]
 
 
 def test_a_stray_cell_and_a_false_workbook_are_named(workbook, saved):
@@ -363,5 +543,5 @@ def test_titles_come_before_a_grammars_words(saved):
     truth = Grammar("S -> N V\nN -> 'owls' | 'elks'\nV -> 'hoot'")
     task = Task.read(truth, saved("w2,w1\nhoot,owls", "s.csv"), ["owls hoot"])
     assert list(task.training) == [("owls", "hoot")]
-    with pytest.raises(InputError, match="the column verb holds text too"):
-        Task.read(truth, saved("sentence,verb\nN V,hoot", "s.csv"), ["owls hoot"])
+    with pytest.raises(InputError, match="the column word holds text too"):
+        Task.read(truth, saved("sentence,word\nN V,hoot", "s.csv"), ["owls hoot"])

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esnlab import InputError, KneserNey, Task, compare
+from esnlab import Grammar, InputError, KneserNey, Task, compare
 from esnlab.beyond.text.pairs import read_pairs
 from esnlab.beyond.text.task import read_test, read_text
 
@@ -71,10 +71,20 @@ def test_no_letter_or_digit_is_dropped_in_silence(saved, prose, as_test):
         ("1 owls hoot\n2 elks run", "the numbers that start the lines may be words"),
         ("1. owls hoot\n2. elks run\nfoxes bark", "the numbers that start the lines may be words"),
         ("The owl sat on the barn and\nlooked at the moon.\nIt was cold.", "break inside"),
+        ("the\nowl\nhoots\nthe\nelk\nruns", "line 1 .*: the lines hold single words"),
+        (
+            "item condition sentence\n1 a owls hoot\n2 b elks run",
+            "line 1 .*: this looks like the h",
+        ),
+        ("Nr Satz\n1 a owls hoot\n1 b owls run\n2 a elks run", "line 2: the numbers that start"),
+        (
+            "Owls hoot.\n? Do owls hoot? Y\nElks run.",
+            "line 2 .*: lines that start with such a sign",
+        ),
     ],
 )
 def test_what_may_be_meant_otherwise_is_refused_until_it_is_stated(saved, text, message):
-    with pytest.raises(InputError, match=f"{message}.* --column V1"):
+    with pytest.raises(InputError, match=f'{message}.* `column="V1"`'):
         lines(saved(text))
     task = Task.read(train=saved(text), test=["owls"], column="V1")
     assert len(task.training) == len(text.splitlines())
@@ -89,6 +99,33 @@ def test_what_may_be_meant_otherwise_is_refused_until_it_is_stated(saved, text, 
 )
 def test_paragraphs_are_split_into_sentences(saved, text):
     assert lines(saved(text)) == ["dr owl left", "stop said the fox", "it rained", "nobody slept"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("So do I. The elks do not.", ["so do i", "the elks do not"]),
+        ("Okoye et al. (1999) saw owls. We did not.", ["okoye et al 1999 saw owls", "we did not"]),
+        ("See Fig. 2 and No. 5. No. J. Owl has it.", ["see fig 2 and no 5 no", "j owl has it"]),
+    ],
+)
+def test_a_sentence_ends_where_a_reader_would_end_it(saved, text, expected):
+    assert lines(saved(text)) == expected
+
+
+def test_a_paragraph_is_split_wherever_it_stands(saved):
+    found = lines(saved("Owls hoot.\n" * 1000 + "Elks run. Foxes hide."))
+    assert found[-2:] == ["elks run", "foxes hide"]
+
+
+def test_a_word_on_each_line_is_refused_under_a_grammar_and_in_a_table(saved):
+    text = "owls\nsee\nelks\n\nelks\nsee\nowls"
+    truth = Grammar("S -> N 'see' N \n N -> 'owls' | 'elks'")
+    with pytest.raises(InputError, match="single words"):
+        Task.read(truth, saved(text), ["owls see owls"])
+    with pytest.raises(InputError, match="single words"):
+        lines(saved(text, "s.csv"))
+    assert len(read_text(text.split())) == 6
 
 
 def test_words_need_spaces(saved):

@@ -63,10 +63,24 @@ def test_encodings(saved, encoding, zipped):
         ("cp1251", "Сова видит мышь.\nМыши спят дома."),
         ("cp1253", "Η κουκουβάγια βλέπει το ποντίκι.\nΤα ποντίκια κοιμούνται."),
         ("cp1250", "Sova vidí myš.\nMyši ještě spí a příliš se třesou."),
+        ("cp1257", "Pelėda mato pelę.\nŠunys loja naktį ir žiūri į mėnulį."),
+        ("cp950", "貓 看 狗 。\n我們 喜歡 這個 學校 。"),
+        ("cp874", "แมว เห็น หมา\nเด็ก กิน ข้าว"),
+        ("mac-roman", "item,sentence\r1,The owls hoot.\r2,The elks don’t sleep in the café.\r"),
     ],
 )
-def test_short_files_from_windows(saved, encoding, text):
-    assert Document.read(saved(text.encode(encoding))).text == text
+def test_short_files_in_a_code_page(saved, encoding, text):
+    with pytest.warns(UserWarning, match="this is not UTF-8, so it is read as"):
+        assert Document.read(saved(text.encode(encoding))).text == text
+
+
+def test_a_stray_byte_in_utf_8_is_refused_or_its_damage_is_shown(saved):
+    sound = "the owl doesn’t see the café\n".encode() * 200
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_training(saved(sound + b"caf\xe9\n"))
+    # Anywhere but at the very end, chardet takes such a byte for a sign of a code page.
+    with pytest.warns(UserWarning, match="which gives 'doesnâ€™t'"):
+        read_training(saved(sound + b"caf\xe9\n" + sound))
 
 
 @pytest.mark.parametrize(
@@ -111,6 +125,7 @@ LISTS = [
     *(f"@1{mark}@2" for mark in ["\r\n", "\r", "\v", "\f", "\x1c", "\x85", "\u2028", "\u2029"]),
     "\n  \n@1  \n\n\t@2\n\x1a",
     "<s> @1 </s>\n<s>@2.</s>",
+    "<s> <s> @1 </s> </s>\n<s> <s> <s> @2 </s> </s> </s>",
     "¿NIÑOS, ven?\n“L’eau” ven， niños!",
     "niños\xa0ven\nl'eau\tven\tniños",
     unicodedata.normalize("NFD", TEXT),
@@ -162,7 +177,10 @@ def test_only_a_vocabulary_can_tell_these_from_words(saved, form):
         ("niños,ven,\nl'eau,ven,niños", ["2 words", "3 words"]),
         ("1\tniños\tven\n2\tl'eau\tven\tniños", ["2 words", "3 words"]),
         ("SV\t@1\nSVO\t@2", ["SV", "SVO"]),
-        (",sentence,note,Type\n0,@1,is short,SV\n1,@2,is long,SVO", ["SV", "SVO"]),
+        (
+            ",sentence,note,Type\n0,@1,this one is short,SV\n1,@2,this one is long,SVO",
+            ["SV", "SVO"],
+        ),
         ("@1;SV\n@2;SVO", ["SV", "SVO"]),
         ("Art;Satz\nSV;@1\nSVO;@2", ["SV", "SVO"]),
         ('SV,"niños, ven"\nSVO,"l\'eau\nven niños"', ["SV", "SVO"]),
@@ -172,7 +190,7 @@ def test_a_grammar_finds_its_columns_where_a_text_asks(saved, template, types):
     path = saved(filled(template), "s.csv")
     corpus, found, _ = read_tests(path, TRUTH)
     assert (list(corpus), found) == (WORDS, types)
-    with pytest.raises(InputError, match="Its columns are .* --column"):
+    with pytest.raises(InputError, match="Its columns begin like this"):
         read_tests(path)
 
 
@@ -299,10 +317,10 @@ def test_python_takes_tables_and_open_files(form):
 def test_python_says_what_it_can_not_take_or_doubts():
     with pytest.raises(InputError, match="open it as text"):
         Corpus(io.BytesIO(b"a b"))
-    with pytest.raises(InputError, match="Its columns are good .*, bad"):
+    with pytest.raises(InputError, match="(?s)good: 'a b'.*Only train, score and compare"):
         Corpus(pd.DataFrame({"good": ["a b"], "bad": ["b a"]}))
     assert list(Corpus(io.StringIO("Dogs bark."))) == [("Dogs", "bark.")]
-    with pytest.raises(InputError, match="Its columns are niños_ven"):
+    with pytest.raises(InputError, match="like this:\n  niños_ven: "):
         Corpus(pd.read_csv(io.StringIO(TEXT)))
 
 
@@ -368,7 +386,7 @@ def test_pairs_are_spelled_as_the_vocabulary_has_it():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("good,bad\na,b", "the columns sentence_good and sentence_bad, or --column GOOD,BAD"),
+        ("good,bad\na,b", "the columns sentence_good and sentence_bad, or `column="),
         ("sentence_good,sentence_bad\n", "there are no pairs"),
         ("sentence_good,sentence_bad\na b,", "line 2: the row has nothing under sentence_bad"),
         ("sentence_good,sentence_bad\na, b,b a", "line 2: more than 2 cells"),

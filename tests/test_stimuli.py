@@ -196,7 +196,9 @@ def test_the_manual_goes_from_a_spreadsheet_to_a_table(cli, root, tmp_path, monk
     ["A,x,1,the\nB,x,1,the\nA,x,2,owl\nB,x,2,owl", "A,x,1,a\nA,y,1,the\nA,x,2,owl\nA,y,2,fox"],
 )
 def test_rows_of_sentences_that_take_turns_are_refused(saved, rows):
-    with pytest.raises(InputError, match="out of order.* sort the rows"):
+    with pytest.raises(
+        InputError, match="(out of order|in the middle of a sentence).* sort the rows"
+    ):
         score(MODEL, saved(f"reader,condition,zone,word\n{rows}", "s.csv"))
 
 

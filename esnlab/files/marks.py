@@ -6,13 +6,13 @@ if the whole file shows what they are, and a warning says so. What stays in doub
 
 import re
 from collections.abc import Set
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from esnlab.checks import InputError, some_lines, warn
 from esnlab.files.rows import Record
 from esnlab.files.words import normalise
 
-AS_THEY_STAND = "to read each line as it stands, add --column V1"
+AS_THEY_STAND = 'To read each line as it stands, add `column="V1"`'
 # As in 1. or (2a) or (3) b. or iv) or a bullet.
 _NUMBERING = re.compile(
     r"""\s*(?: [(\[]? \d{1,9}(\.\d{1,9})* [a-z]? (\.?[)\]] | [.、](?!\d) | \s[-–—]\s) \s*
@@ -52,14 +52,13 @@ def by_whole_file(records: list[Record], name: str) -> list[Record]:
         warn(name, f"skipped as comments: {some_lines(comments)}")
         records = [record for record in records if not re.match(r"#\W|#$", record.text)]
     marks = [found[0] for record in records if (found := _NUMBERING.match(record.text))]
-    bare = (_BARE_NUMBER.match(record.text) for record in records)
-    counts_up = records[1:] and all(m and int(m[1]) == n for n, m in enumerate(bare, 1))
     if marks and len(marks) == len(records):
         warn(name, f"dropped the numbering, from {marks[0].strip()} to {marks[-1].strip()}")
         records = [r._replace(text=r.text.removeprefix(mark)) for r, mark in zip(records, marks)]
-    elif counts_up or 2 * sum(bool(re.search(r"\w", mark)) for mark in marks) > len(records):
-        advice = f"number every line, as in 1. or (1); {AS_THEY_STAND}"
-        raise InputError(f"{name}: the numbers that start the lines may be words; {advice}")
+    elif numbered := _doubtfully_numbered(records):
+        fault = "the numbers that start the lines may be words, or may count the items"
+        advice = f"Remove them, or write each as in 1. or (1). {AS_THEY_STAND}"
+        raise InputError(f"{name}, line {numbered[0].line}: {fault}. {advice}")
     starts = (re.match(r"\s*([^:]*[^:\s]):(?!\d|//|\s*$)", record.text) for record in records)
     labels = [found[1] for found in starts if found]
     single = [label for label in labels if " " not in label]
@@ -67,9 +66,22 @@ def by_whole_file(records: list[Record], name: str) -> list[Record]:
         warn(name, "what stands before the colon of each line is taken for its type")
         return list(map(_labelled, records))
     if 2 * len(single) > len(records) or len(records) == len(labels) >= 2 * len({*labels}) > 0:
-        advice = f"use a table with the columns type and sentence; {AS_THEY_STAND}"
-        raise InputError(f"{name}: {labels[0]!r} may be a label or words; {advice}")
+        line = next(record.line for record in records if f"{labels[0]}:" in record.text)
+        advice = f"Use a table with the columns type and sentence. {AS_THEY_STAND}"
+        raise InputError(f"{name}, line {line}: {labels[0]!r} may be a label or words. {advice}")
     return records
+
+
+def _doubtfully_numbered(records: list[Record]) -> list[Record]:
+    """The lines that start with a number, if most do and the numbers look like those of items."""
+    marked = [r for r in records if (m := _NUMBERING.match(r.text)) and re.search(r"\w", m[0])]
+    if 2 * len(marked) > len(records):
+        return marked
+    bare = [(record, int(m[1])) for record in records if (m := _BARE_NUMBER.match(record.text))]
+    # An item's number stays the same for each of its conditions, and then goes up by one.
+    steps = [below - above for (_, above), (_, below) in pairwise(bare)]
+    counts_items = 1 in steps and steps.count(0) + steps.count(1) >= 0.8 * len(steps)
+    return [record for record, _ in bare] if counts_items and 2 * len(bare) > len(records) else []
 
 
 def _labelled(record: Record) -> Record:

@@ -23,6 +23,11 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def keeps_lines(self) -> bool:
+        """Whether each line of a list is to be read as it stands."""
+        return [title.lower() for title in self.column] == ["v1"]
+
+    @property
     def titles(self) -> list[str]:
         return [title for title in (*self.column, *(self.by or ())) if title]
 
@@ -51,7 +56,7 @@ def reading(
     for option, value in {"column": own.column, "by": own.by, "sheet": sheet}.items():
         if value and option not in own.used:
             shown = value if isinstance(value, str) else ",".join(value)
-            raise InputError(f"--{option} {shown} fits none of the files; check its spelling")
+            raise InputError(f'`{option}="{shown}"` fits none of the files; check its spelling')
     for note in own.notes:  # The commands print these.
         logging.getLogger("esnlab").info("%s", note)
 

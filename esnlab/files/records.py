@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from esnlab.checks import InputError, check_limit, check_several, some, warn
-from esnlab.files import annotated, marks, tables
+from esnlab.files import annotated, lists, marks, tables
 from esnlab.files.layout import TITLES, table_records
 from esnlab.files.reading import current
 from esnlab.files.rows import Record
@@ -18,7 +17,6 @@ from esnlab.files.words import PLAIN, Speller, as_text
 from esnlab.files.workbooks import read_sheets
 
 _TREE = re.compile(r"\s*\(\s*(\(\s*)?[A-Z][\w-]*\s+\([A-Z][\w$-]*\s")
-_REGION_MARK = re.compile(r"\||\s/|/\s|[^\W\d]/[^/]+/[^\W\d]")
 
 
 def name_of(source: Any, default: str = "sentences") -> str:
@@ -70,7 +68,7 @@ def _sheet(document: Document, titles: Collection[str]) -> Table:
     else:
         found = [name for name, rows in sheets.items() if _has_sentences(rows, titles)]
         chosen, *others = found or list(sheets) or [""]
-        advice = f"it has the sheets {some(sheets)}; name one with --sheet"
+        advice = f"it has the sheets {some(sheets)}; name one with `sheet`"
         if others or (current().sheet and len(sheets) > 1):
             raise InputError(f"{document.name}: {advice}")
         if len(sheets) > 1:
@@ -84,33 +82,38 @@ def _has_sentences(rows: list[tables.Row], titles: Collection[str]) -> bool:
 
 
 def sentence_records(
-    found: Table | list[Record], name: str, speller: Speller = PLAIN, test: bool = False
+    source: Any,
+    found: Table | list[Record],
+    name: str,
+    speller: Speller = PLAIN,
+    test: bool = False,
 ) -> tuple[list[Record], bool]:
     """Records without comments, numbering and labels; and whether they may be running text."""
+    stated = current()
+    is_table = isinstance(found, Table)
     is_list = not isinstance(found, Table) or len(found.titles) == 1
-    as_stated = [title.lower() for title in current().column] == ["v1"] and is_list
-    current().used |= {"column"} if as_stated else set()
-    records, grammar = found, speller.known if speller.is_complete else set()
-    if isinstance(records, Table):
-        records = table_records(records, grammar) if records.rows else []
+    as_they_stand = stated.keeps_lines and is_list
+    if as_they_stand:
+        stated.used.add("column")
+    if isinstance(found, Table):
+        grammar_words = speller.known if speller.is_complete else set()
+        records = table_records(found, grammar_words) if found.rows else []
+    else:
+        records = found
     if not records:
         raise InputError(f"{name}: there are no sentences")
-    if records[0].words or records[0].parts or (as_stated and not speller.is_complete):
+    if records[0].words or records[0].parts or (as_they_stand and not speller.is_complete):
         return records, False
+    # In a list that Python passes, each item is a sentence. A grammar checks a test itself.
+    is_parsed = speller.is_complete and test
+    if isinstance(source, Document) and not (is_table or as_they_stand or is_parsed):
+        lists.check_one_sentence_a_line([r for r in records[:999] if r.text[0] != "#"], name)
     if speller.is_complete:
         return marks.by_vocabulary(records, name, speller.known, test), False
-    records = marks.by_whole_file(records, name) if is_list else records
-    _check_lines([record.text.strip() for record in records[:200]], name, is_list)
-    return records, True
-
-
-def _check_lines(texts: list[str], name: str, is_list: bool) -> None:
-    cut = sum(a[-1:].isalpha() and b[:1].islower() for a, b in pairwise(texts))
-    is_prose = sum("." in text and not text.islower() for text in texts) > len(texts) / 8
-    if is_list and is_prose and cut > len(texts) / 4:
-        advice = f"put each sentence or paragraph on one line; {marks.AS_THEY_STAND}"
-        raise InputError(f"{name}: its lines seem to break inside sentences; {advice}")
-    found = [mark[0] for text in texts if (mark := _REGION_MARK.search(text))]
-    if found and 2 * len(found) >= len(texts):
-        sign = "|" if "|" in found else "/"
-        raise InputError(f"{name}: {sign} seems to mark regions; remove it, or give each a column")
+    if is_list:
+        lists.check_header(records, name, TITLES)
+        records = marks.by_whole_file(records, name)
+        lists.check_lines(records, name)
+    lists.check_texts(records, name)
+    are_rows_whole = is_table and stated.by == ()
+    return records, not are_rows_whole

@@ -1,5 +1,6 @@
 """From records to words."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
@@ -13,6 +14,11 @@ from esnlab.files.records import by_kind, name_of, sentence_records
 from esnlab.files.rows import Record
 from esnlab.files.text import Document, each_source
 from esnlab.files.words import AS_WRITTEN, UNSPACED, Speller, as_text, ends_sentence, normalise
+
+_INNER_MARK = re.compile(r"[.?!。？！।؟]\W*\s\S")
+_NO_OPTIONS = """
+Only train, score and compare take those arguments. Here you can pass a list with one string
+for each sentence instead, as in list(table["title"])."""
 
 
 class Sentence(NamedTuple):
@@ -47,14 +53,13 @@ def _sentences(
     source: Any, name: str, speller: Speller, test: bool, limit: int | None
 ) -> Iterator[Sentence]:
     found = by_kind(source, name, speller=speller, every=not limit)
-    records, is_prose = sentence_records(found, name, speller, test)
+    records, is_prose = sentence_records(source, found, name, speller, test)
     top = records[:200]
     if top and all(UNSPACED.fullmatch(r.text.strip()) for r in top) and not speller.is_complete:
         raise InputError(f"{name}: words need spaces between them, as in {top[0].text!r}")
     is_prose &= speller is not AS_WRITTEN
-    has_paragraphs = is_prose and sum(len(_split_up(r)) > 1 for r in top) > len(top) / 10
     for whole in records:
-        for record in _split_up(whole) if has_paragraphs else [whole]:
+        for record in _split_up(whole) if is_prose else [whole]:
             where, text = f"{name}, line {record.line}", normalise(record.text)
             try:
                 words = (
@@ -67,10 +72,13 @@ def _sentences(
 
 
 def _split_up(paragraph: Record) -> list[Record]:
+    if not _INNER_MARK.search(paragraph.text):
+        return [paragraph]
     tokens = paragraph.text.split()
     # Without any capitals, the marks alone must tell.
-    shown = [token.capitalize() for token in tokens] if paragraph.text.islower() else tokens
-    ends = [n for n, pair in enumerate(pairwise(shown), 1) if ends_sentence(*pair)]
+    has_capitals = not paragraph.text.islower()
+    pairs = enumerate(pairwise(tokens), 1)
+    ends = [n for n, pair in pairs if ends_sentence(*pair, has_capitals)]
     cuts = pairwise([0, *ends, len(tokens)])
     return [paragraph._replace(text=" ".join(tokens[start:stop])) for start, stop in cuts]
 
@@ -78,7 +86,12 @@ def _split_up(paragraph: Record) -> list[Record]:
 def word_lists(sentences: Any, speller: Speller) -> Iterable[list[str]]:
     """The words of what Python code passes. In a list, each item is a sentence as it stands."""
     if isinstance(sentences, pd.DataFrame | pd.Series | Document) or hasattr(sentences, "readline"):
-        return [sentence.words for sentence in read_sentences(sentences, speller)]
+        try:
+            return [sentence.words for sentence in read_sentences(sentences, speller)]
+        except InputError as error:
+            if re.search("`(column|by|sheet)", str(error)):
+                raise InputError(f"{error}{_NO_OPTIONS}") from None
+            raise
     check_several("sentences", sentences)
     if annotated.is_treebank(texts := list(map(as_text, sentences))):
         return [found.words for found in read_sentences("\n".join(texts).split("\n"), speller)]

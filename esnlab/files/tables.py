@@ -119,7 +119,8 @@ def text_table(
         return None
     separator = [*marks, " " if is_stated and suffix not in DELIMITED else "\t"][0]
     table = with_header(name, _csv_rows(lines, name, separator), {*titles, *unnamed})
-    if not is_table and " " in "".join(table.header):
+    may_be_prose = " " in "".join(table.header) or f"{separator} " in "".join(filled[:1])
+    if table.header and may_be_prose and not is_table:
         warn(name, f"took {table.header} for the header of a table")
     return table
 
@@ -139,7 +140,7 @@ def _csv_rows(lines: list[str], name: str, separator: str) -> list[Row]:
             if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error
             rows.append((number, [cell.strip() for cell in cells]))
-            number = reader.line_num + 1
+            number += 1  # A cell may have several lines, and this is the spreadsheet's row.
     except csv.Error as error:
         if separator != "\t":
             raise InputError(f"{name}, line {number}: the quotes are broken: {error}") from None

@@ -17,7 +17,8 @@ from esnlab.files.reading import current
 
 FilePath = str | PathLike[str]
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"]
-ENCODINGS += ["utf-32-be", "gb18030", "cp932", "cp949", *(f"cp{n}" for n in range(1250, 1257))]
+ENCODINGS += ["utf-32-be", "gb18030", "big5hkscs", "cp874", "cp932", "cp949", "mac-roman"]
+ENCODINGS += [f"cp{number}" for number in range(1250, 1258)]
 _KINDS = re.compile(r"(?i)[^.~].*\.(txt|[ct]sv|jsonl?|xls[xm]?|ods|conllup?|cha)(\.gz)?")
 _NO_CORPUS = re.compile(r"(?i)read_?me|licen[cs]e|copying")
 
@@ -56,10 +57,17 @@ class Document:
         import chardet
 
         found = chardet.detect(self.data, include_encodings=ENCODINGS, max_bytes=len(self.data) + 1)
+        encoding = found["encoding"] or "utf-8"
         try:
-            return self.data.decode(found["encoding"] or "utf-8")
+            text = self.data.decode(encoding)
         except UnicodeError:
             raise InputError(f"{self.name}: this is no plain text; save it as UTF-8") from None
+        # Nothing in a file says which code page it has, so the user is shown what we made of it.
+        if not encoding.lower().startswith("utf") and not text.isascii():
+            word = next((word for word in text.split(" ") if not word.isascii()), "")
+            guess = f"this is not UTF-8, so it is read as {encoding}, which gives {word[:40]!r}"
+            warn(self.name, f"{guess}. If that is misspelt, save the file as UTF-8")
+        return text
 
 
 def shareable(path: FilePath) -> str:

@@ -11,11 +11,13 @@ from esnlab.checks import InputError, check_limit
 END = "[end]"
 
 _STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
-_MARKERS = re.compile(r"^\s*<(s|bos|sos)>|((</s>|<eos>|\[end\])[\s.!?]*){1,2}$", re.IGNORECASE)
+_MARKERS = re.compile(r"^(\s*<(s|bos|sos)>)+|((</s>|<eos>|\[end\])[\s.!?]*){1,9}$", re.IGNORECASE)
 CLITIC = re.compile(r"(n't|'(s|m|d|re|ll|ve|em))$")
 _BRACKET = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)  # As the Penn Treebank writes them.
-_FINAL = re.compile(r"[.?!。？！।؟]\W*$")
-_SHORT_FORM = re.compile(r"\W*(Mr|Mrs|Ms|Dr|Prof|St|No|vs|\w(\.\w)*)\.")
+FINAL_MARK = re.compile(r"[.?!。？！।؟]\W*$")
+# Abbreviations and initials, after which a sentence goes on. "I." is a word, and no initial.
+_SHORT_FORM = re.compile(r"\W*((?i:mrs?|ms|dr|prof|st|vs|cf)|al|(?![Ii]\.$)\w(\.\w)*)\.")
+_BEFORE_A_NUMBER = re.compile(r"(?i)\W*(no|fig|pp|vol)\.")
 UNSPACED = re.compile(r"\S*[\u0e00-\u0e7f\u3040-\u9fff]{3}\S*")  # Thai, Japanese or Chinese.
 _INNER_COMMA = re.compile(r"[,;](?:(?=[^\W\d])|(?<=[^\W\d].)(?=\d))")
 
@@ -37,7 +39,7 @@ def as_text(sentence: str | Sequence[str]) -> str:
 def split(text: str, keep: Collection[str] = ()) -> list[str]:
     """The words as they stand, without markers of the start and end that are not in ``keep``."""
     if "<" in text or "[" in text:
-        text = _MARKERS.sub(lambda marker: marker[0] if marker[0].strip() in keep else "", text)
+        text = _MARKERS.sub(lambda marker: marker[0] if marker[0].split()[0] in keep else "", text)
     words = text.split()
     check_limit("words in a sentence", len(words))
     if END in words or ("</s>" in words and "</s>" not in keep):
@@ -71,12 +73,24 @@ def plain_words(text: str) -> list[str]:
     return [word for word in map(plain_word, split(_INNER_COMMA.sub(" ", text))) if word]
 
 
-def ends_sentence(token: str, following: str) -> bool:
-    """Whether a sentence of running text ends between these two tokens."""
+def starts_with_capital(text: str) -> bool:
+    return text.lstrip("\"'([“‘¿¡")[:1].isupper()
+
+
+def ends_sentence(token: str, following: str, has_capitals: bool = True) -> bool:
+    """Whether a sentence of running text ends between these two tokens.
+
+    >>> ends_sentence("I.", "The"), ends_sentence("al.", "(1999)"), ends_sentence("No.", "5")
+    (True, False, False)
+    """
     if token == ".":
         return True
-    starts_anew = not following.lstrip("\"'([“‘")[:1].islower()
-    return starts_anew and bool(_FINAL.search(token)) and not _SHORT_FORM.fullmatch(token)
+    if not FINAL_MARK.search(token) or _SHORT_FORM.fullmatch(token):
+        return False
+    first_letter = following.lstrip("\"'([“‘")[:1]
+    if first_letter.isdigit() and _BEFORE_A_NUMBER.fullmatch(token):
+        return False
+    return not (has_capitals and first_letter.islower())
 
 
 class Speller:

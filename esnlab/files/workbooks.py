@@ -15,8 +15,7 @@ def read_sheets(document: Document) -> dict[str, list[Row]]:
     data = io.BytesIO(document.data)
     try:
         if document.suffix in (".xls", ".ods"):
-            options = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
-            return {name: rows_of(s) for name, s in pd.read_excel(data, None, **options).items()}
+            return _sheets_of_other_programs(data)
         from openpyxl import load_workbook
 
         values, formulas = load_workbook(data, data_only=True), load_workbook(data)
@@ -35,8 +34,21 @@ def read_sheets(document: Document) -> dict[str, list[Row]]:
     return sheets
 
 
+def _sheets_of_other_programs(data: io.BytesIO) -> dict[str, list[Row]]:
+    from python_calamine import SheetVisibleEnum
+
+    with pd.ExcelFile(data, engine="calamine") as book:
+        sheets = book.book.sheets_metadata
+        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        options = {"header": None, "dtype": object, "na_filter": False}
+        return {name: rows_of(book.parse(name, **options)) for name in visible}
+
+
 def _text(cell: Any, source: Any) -> str:
-    text = "" if cell.value is None else str(cell.value).strip()
+    from openpyxl.utils.escape import unescape
+
+    # Excel writes a carriage return as _x000D_.
+    text = "" if cell.value is None else unescape(str(cell.value)).strip()
     is_formatted = cell.data_type in "nd" and cell.number_format not in ("General", "@", "0")
     if source.data_type == "f" and cell.value is None and cell.data_type != "str":
         text, fault = source.value, "a formula without its result; save it from a spreadsheet"

@@ -38,7 +38,7 @@ def read_pairs(sources: Any) -> list[Pair]:
     for source in each_source(sources):
         found = by_kind(source, name := name_of(source, "pairs"), COLUMNS)
         if not (own := pairs_of(found)):
-            titles = f"the columns {' and '.join(COLUMNS)}, or --column GOOD,BAD"
+            titles = f'the columns {" and ".join(COLUMNS)}, or `column="GOOD,BAD"`'
             if isinstance(found, Table):
                 titles += f"; it has {some(with_likely_header(found).titles)}"
             raise InputError(f"{name}: pairs need a table with {titles}")
@@ -64,7 +64,7 @@ def pairs_of(table: Table | list[Record]) -> list[Pair] | None:
     lengths = [len(side.split()) for pair in pairs for side in pair.sides]
     check_limit("words in a sentence", max(lengths), table.name)
     if sum(lengths[::2]) > 2 * sum(lengths[1::2]):
-        advice = "for a context and its target, end --column with a comma"
+        advice = "for a context and its target, end `column` with a comma"
         raise InputError(f"{table.name}: sides so unlike in length are no minimal pairs; {advice}")
     show(table.name, "pair", len(pairs), sum(lengths), " / ".join(pairs[0].sides))
     return pairs

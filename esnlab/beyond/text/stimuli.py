@@ -86,7 +86,8 @@ def as_written(
             if own := pairs.pairs_of(found):
                 paired += own
             else:
-                sentences += [(name, r) for r in _stimuli(sentence_records(found, name)[0], name)]
+                records, _ = sentence_records(source, found, name)
+                sentences += [(name, record) for record in _stimuli(records, name)]
         paradigms = pairs.paradigms(paired) if paired else None
         model, tables = _model(model, word_ends), {}
     if sentences:
