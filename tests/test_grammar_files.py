@@ -73,6 +73,7 @@ def test_writing_and_reading_gives_the_same_grammar(tmp_path, text):
     [
         ("S -> 'a' [1,000]", "line 1: the weight 1,000 is ambiguous"),
         ("S -> A\n\nA -> 'a' [0.5] | 'b'", "line 3: give a weight to all alternatives of A"),
+        ("S -> 'a' || 'b'", "line 1: a . is doubled"),
         ("S -> 'a' [-1]", "line 1: the weight '-1'"),
         ("S -> 'a' [nan]", "line 1: the weight 'nan'"),
         ("S -> 'a' [.5] 'b' [.5]", r"line 1: .*is a \| missing"),

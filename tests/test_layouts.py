@@ -123,6 +123,14 @@ ASKED = {
         "sentence,last\nThe owl sees a,fox.\nThe owls see a,fox.",
         "--column sentence,last,",
     ),
+    "a region before numbered ones": (
+        "item,subject,region1,region2\n1,The owl,sees,a fox.\n2,The owls,see,a fox.",
+        "--column subject,region1,region2",
+    ),
+    "a context": (
+        "context,sentence\nThe owl,sees a fox.\nThe owls,see a fox.",
+        "--column context,sentence,",
+    ),
     "a region among numbered ones": (
         "w1,w2,verb,w4\nThe,owl,sees,a fox.\nThe,owls,see,a fox.",
         "--column w1,w2,verb,w4",
@@ -241,6 +249,8 @@ def test_two_spellings_of_an_accent_are_one_key():
     ("rows", "message"),
     [
         (lambda table: table.drop(3), "line 4: ianum 5 follows 3"),
+        (lambda table: table[table["ianum"] != "3"], "line 3: ianum 4 follows 2"),
+        (lambda table: table[table["ianum"] != "1"], "line 1: ianum 2 comes first"),
         (lambda table: table.drop(6), "line 7: ianum 2 comes first"),
         (lambda table: table.loc[[0, 1, *table.index[1:]]], "line 3: ianum 2 follows 2"),
         (lambda table: table.replace({"item": {"2": "1"}}), "line 7: ianum 1 follows 6"),
@@ -253,9 +263,21 @@ def test_a_column_that_counts_the_words_is_checked_under_any_title(rows, message
         score(MODEL, rows(table), column="ia", by="item")
 
 
-def test_a_column_that_numbers_regions_is_no_count_of_words():
-    table = words_in_rows().replace({"ianum": {"6": "5"}})
+@pytest.mark.parametrize(
+    ("title", "numbers"),
+    [("roi", [1, 2, 3, 4, 5, 5]), ("in_line", [1, 2, 3, 4, 5, 1]), ("region", range(-2, 4))],
+)
+def test_a_column_may_count_something_other_than_the_words(title, numbers):
+    table = words_in_rows().drop(columns="ianum")
+    table[title] = list(numbers) * 3
     assert sentences_of(score(MODEL, table)["tokens"]) == SENTENCES[:3]
+
+
+def test_the_last_word_of_a_cloze_item_is_no_label():
+    frames = ["The owl sees a", "The owl sees a", "A fox hears the", "A fox hears the"]
+    table = pd.DataFrame({"sentence": frames, "target": ["fox", "mouse", "owl", "fox"]})
+    with pytest.raises(InputError, match="beside sentence, the column target may hold text"):
+        score(MODEL, table)
 
 
 def test_line_is_the_row_of_the_spreadsheet(saved):
@@ -543,5 +565,5 @@ def test_titles_come_before_a_grammars_words(saved):
     truth = Grammar("S -> N V\nN -> 'owls' | 'elks'\nV -> 'hoot'")
     task = Task.read(truth, saved("w2,w1\nhoot,owls", "s.csv"), ["owls hoot"])
     assert list(task.training) == [("owls", "hoot")]
-    with pytest.raises(InputError, match="the column word holds text too"):
+    with pytest.raises(InputError, match="the column word may hold text"):
         Task.read(truth, saved("sentence,word\nN V,hoot", "s.csv"), ["owls hoot"])

@@ -69,7 +69,8 @@ def test_no_letter_or_digit_is_dropped_in_silence(saved, prose, as_test):
         ("*INV:\twhat is it?\n[laughs]\n*CHI:\ta red ball.", "may be a label or words"),
         ("She said: owls hoot.\nShe said: elks run.", "may be a label or words"),
         ("1 owls hoot\n2 elks run", "the numbers that start the lines may be words"),
-        ("1. owls hoot\n2. elks run\nfoxes bark", "the numbers that start the lines may be words"),
+        ("1. owls hoot\n2. elks run\nfoxes bark", "line 3: this line has no number"),
+        ("1 exp 0 The 311\n" * 5, "line 1: the numbers that start the lines"),
         ("The owl sat on the barn and\nlooked at the moon.\nIt was cold.", "break inside"),
         ("the\nowl\nhoots\nthe\nelk\nruns", "line 1 .*: the lines hold single words"),
         (

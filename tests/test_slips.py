@@ -66,6 +66,14 @@ SLIPS = {
     AGREEING.replace("V[NUM=", "V[NUMB="): "line 1: the feature NUMB looks like NUM",
     AGREEING.replace("V[NUM=pl", "V[NUM=pll"): "line 5: the value pll looks like pl",
     AGREEING.replace("?n] V[NUM=?n", "?num] V[NUM=?nmu"): "line 1: the variable ?nmu looks like",
+    AGREEING.replace(
+        "N[NUM=sg", "N[NUN=sg"
+    ): "line 2: the feature NUN stands nowhere else; is it NUM",
+    AGREEING.replace("N[NUM=sg", "N[NUMBER=sg"): "line 2: the feature NUMBER stands nowhere",
+    AGREEING.replace("V[NUM=?n", "V[NUM=?m"): "line 1: ?n and ?m differ, so N and V need not agree",
+    "S -> NP 'see' 'NP'\nNP -> 'owls'": "line 1: the word 'NP' is spelled like a category",
+    "S -> (Det) 'owls'\nDet -> 'the'": "line 1: (Det) is undefined; write an optional",
+    "1 ROOT N\n1 N owls, elks": "line 2: owls, looks like a word in a list",
     "S -> 'a' [0.7] | 'b' [3]": "line 1: is the weight 3 of S meant as 0.3?",
     "S -> 'a' [0.5]\nS -> 'b' [25] | 'c' [0.25]": "line 2: is the weight 25 of S meant as 0.25?",
     "0.9 ROOT a\n1 ROOT b": "line 2: is the weight 1 of ROOT meant as 0.1?",
@@ -107,6 +115,8 @@ def test_slips_are_refused_in_any_form():
         ("1 S a T\n1 S M S\n1 T X\n1 T V T", 0.5),
         ("1 ROOT a V\n1 ROOT 'Bo' V\n1 V b", 0.5),
         ("S -> N[ARG1=?x] N[ARG2=?x]\nN[ARG1=p1, ARG2=p1] -> 'a'", 1),
+        ("S -> NP\nNP -> 'a'\nNNP -> 'b'", 1),
+        ("S -> N[NUM=?a] 'and' N[NUM=?b]\nN[NUM=sg] -> 'a'", 1),
         ("%start N\nS -> N N\nN -> 'a'", 1),
         ("S -> N\nN[A=x] -> 'a' [0.6]\nN[A=y] -> 'b' [0.4]", 0.6),
         ("S -> N[A=x]\nN[A=?v] -> 'a' [0.6]\nN[A=x] -> 'b' [0.4]\nN[A=y] -> 'c' [0.4]", 0.6),

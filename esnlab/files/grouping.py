@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -89,6 +88,8 @@ class Grouping:
         steps = _steps(counts)
         if 2 * counts.count(math.inf) >= len(counts):
             return  # It holds names.
+        if any(re.fullmatch(r"[-−]\d+", cells[column]) for cells in self.rows):
+            return  # It counts from the critical word, so each sentence starts at another number.
         if not self.by_titles and 3 * steps.count(1) < len(steps) - 1:
             return  # It counts something else.
         first = min(*counts, 1)
@@ -109,22 +110,31 @@ class Grouping:
 
     def _check_untitled_positions(self, column: int) -> None:
         """Do the same for any column that evidently counts the words of each sentence."""
-        firsts = Counter(cells[column] for cells, start in zip(self.rows, self.starts) if start)
-        first, sentences = firsts.most_common(1)[0]
-        if first not in ("0", "1") or 2 * sentences < firsts.total():
+        first_cells = [cells[column] for cells, start in zip(self.rows, self.starts) if start]
+        # Such a column starts again in each sentence, even if the first words are missing.
+        if 2 * sum(cell in ("0", "1", "2") for cell in first_cells) <= len(first_cells):
             return
         counts = self._counts(column)
         steps = _steps(counts)
         inner_steps = [step for step, is_start in zip(steps, self.starts) if not is_start]
-        if len(inner_steps) < 3 or inner_steps.count(1) < 0.75 * len(inner_steps):
+        rising = sum(0 < step < math.inf for step in inner_steps)
+        if len(inner_steps) < 3 or rising < 0.75 * len(inner_steps):
             return
+        if 2 * inner_steps.count(1) < rising or math.inf in counts:
+            return
+        first = min(*counts, 1)
+        has_marks = any(map(FINAL_MARK.search, self.texts))
         has_phrases = any(" " in text for text in self.texts)
         for row, (count, step) in enumerate(zip(counts, steps)):
             # The column may number regions, which can have several words, be left out, or be 0.
             is_same_region = step == 0 and self.texts[row] != self.texts[row - 1]
             is_region_left_out = has_phrases and step > 1
-            fits = step == 1 or count == 0 or is_same_region or is_region_left_out
-            if not fits and not (self.starts[row] and count == int(first)):
+            # It may also count the words on each line of a screen.
+            is_new_line = (
+                count == first and has_marks and not FINAL_MARK.search(self.texts[row - 1])
+            )
+            fits = step == 1 or count == 0 or is_same_region or is_region_left_out or is_new_line
+            if not fits and not (self.starts[row] and count == first):
                 raise self._out_of_order(row, column)
 
     def _out_of_order(self, row: int, column: int) -> InputError:
@@ -132,7 +142,8 @@ class Grouping:
         return InputError(
             f"{self._where(row)}: {self.table.titles[column]} {self.rows[row][column]} {place}, so "
             "a word is missing, repeated or out of order. Keep each word once, sort the rows, and "
-            "name all of a sentence's columns with `by`"
+            "name all of a sentence's columns with `by`. If that column does not count the words, "
+            "remove it"
         )
 
     def _check_lengths(self) -> None:
@@ -141,10 +152,9 @@ class Grouping:
             i for i in items[:-1] if i.stop == i.start + 1 and " " not in self.texts[i.start]
         ]
         if 3 * len(lone_words) > len(items):
-            advice = "Name the columns that tell its sentences apart with `by`"
-            raise InputError(
-                f"{self.table.name}: by its titles, many sentences are one word. {advice}"
-            )
+            fault = "many sentences are one word, if a sentence ends where the item changes"
+            advice = 'Name the columns of a sentence with `by`, or add `by=""` for a list of words'
+            raise InputError(f"{self.table.name}: {fault}. {advice}")
 
     def _cut_at_final_marks(self, longer_than: int) -> None:
         for item in self._slices():

@@ -4,7 +4,7 @@ Any other table is refused. The refusal explains the options, and never guesses 
 """
 
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 from itertools import pairwise
 
 from esnlab.checks import InputError
@@ -21,10 +21,10 @@ TITLES = (*PLAIN_TITLES, "w1", "w_1", "word1", "word_1", "region1", "region_1")
 _NUMBERED = re.compile(r"(?:w|word|region)_?(\d{1,9})")
 _ITEM = "item|sent|sentence|trial|story|text|list|subj|subject|participant|worker"
 _KEY = re.compile(f"({_ITEM})(_?(id|no|nr|num|number|index))?|{'|'.join(TYPE)}")
-_OPTIONS = """Please say where the sentences are. These examples are for a table with the columns
-item, condition and part, so put your own titles in their place.
+_OPTIONS = """Please say where the sentences are, with as many of these options as you need.
+The examples are for the columns item, condition and part, so put your own titles in their place.
   `column="part"` names the column that holds the sentences, or their words.
-  `by="item,condition"` joins neighbouring rows into one sentence if they agree in these columns.
+  `by="item,condition"` is for a sentence that takes several rows, which agree in these columns.
   `by=""` says that each row is a whole sentence.
   `sheet="List1"` chooses a sheet of a workbook.
 If each sentence is spread over several columns, list them all and end with a comma.
@@ -86,22 +86,41 @@ def _titled_columns(table: Table) -> list[int]:
         chosen = texts if len(titles) == 1 or has_row_names else []
     if not chosen:
         raise Unclear("no column is titled sentence or word")
-    last_cells = table.cells(max(chosen))
-    are_complete = 2 * sum(bool(FINAL_MARK.search(cell)) for cell in last_cells) > len(last_cells)
-    for other in (n for n in texts if n not in chosen):
-        is_key = _KEY.fullmatch(titles[other]) or re.fullmatch(f"id|{POSITION}", titles[other])
-        is_after_the_end = are_complete and other > max(chosen)
-        may_be_a_region = len(chosen) > 1 and other > min(chosen) and not is_after_the_end
-        if other in titled or (not is_key and (may_be_a_region or _holds_text(table, other))):
-            raise Unclear(f"the column {titles[other]} holds text too")
+    for other in (n for n in texts if n not in chosen and titles[n] not in (*TYPE, "region")):
+        if other in titled or _holds_text(table, other) or _may_belong(table, other, chosen):
+            raise Unclear(f"beside {titles[chosen[0]]}, the column {titles[other]} may hold text")
     return chosen
 
 
 def _holds_text(table: Table, column: int) -> bool:
     """Whether most cells are more than labels, which have three words at most and no full stop."""
+    return _mostly(table, column, lambda c: len(c.split()) > 3 or re.search(r"[^\W\d][.?!。]$", c))
+
+
+def _may_belong(table: Table, other: int, chosen: list[int]) -> bool:
+    """Whether a column of short cells may be the beginning, the middle or the end of a sentence."""
+    title = table.titles[other]
+    if table.titles[chosen[0]] in WORD:
+        return False
+    has_its_end = _mostly(table, max(chosen), FINAL_MARK.search)
+    if other < min(chosen):
+        lacks_its_start = has_its_end and not _mostly(table, min(chosen), starts_with_capital)
+        if lacks_its_start and _mostly(table, other, starts_with_capital):
+            return True
+        return len(chosen) > 1 and _mostly(table, other, lambda cell: " " in cell)
+    if _KEY.fullmatch(title) or re.fullmatch(f"id|{POSITION}", title):
+        return False
+    if other < max(chosen):
+        return True
+    # A label comes back in many rows, and the last word of a sentence does not.
+    cells = table.cells(other)
+    is_varied = 2 * len(set(cells)) > len(cells)
+    return not has_its_end and other == max(chosen) + 1 and (is_varied or len(chosen) > 1)
+
+
+def _mostly(table: Table, column: int, holds: Callable[[str], object]) -> bool:
     cells = table.cells(column)
-    texts = [c for c in cells if len(c.split()) > 3 or re.search(r"[^\W\d][.?!。]$", c)]
-    return 2 * len(texts) > len(cells)
+    return 2 * sum(bool(holds(cell)) for cell in cells) > len(cells)
 
 
 def _plain_layout(table: Table, column: list[int]) -> Layout:

@@ -47,8 +47,9 @@ def check_lines(records: list[Record], name: str) -> None:
     top = records[:SAMPLE]
     signed = [record for record in top if _SIGN.match(record.text)]
     if signed and len(top) / 10 <= len(signed) < len(top):
-        fault = "lines that start with such a sign seem to be no sentences. Remove them"
-        raise _refusal(name, signed[0], fault)
+        fault = "lines that start with such a sign may be no sentences"
+        advice = "Remove those lines, or only their signs if those are judgements"
+        raise _refusal(name, signed[0], f"{fault}. {advice}")
     texts = [record.text.strip() for record in top]
     is_prose = sum("." in text and not text.islower() for text in texts) > len(texts) / 8
     ends = zip(top, pairwise(texts))
@@ -68,7 +69,7 @@ def check_texts(records: list[Record], name: str) -> None:
     marked = [record for record in top if _REGION_MARK.search(record.text)]
     if marked and 2 * len(marked) >= len(top):
         sign = "|" if "|" in marked[0].text else "/"
-        fault = f"{sign} seems to mark regions. Remove it, or give each region a column"
+        fault = f"{sign} seems to mark regions or tags. Remove those, or give each region a column"
         raise InputError(f"{_place(name, marked[0])}: {fault}")
 
 

@@ -12,7 +12,7 @@ from esnlab.checks import InputError, some_lines, warn
 from esnlab.files.rows import Record
 from esnlab.files.words import normalise
 
-AS_THEY_STAND = 'To read each line as it stands, add `column="V1"`'
+AS_THEY_STAND = 'If every line really is one whole sentence, add `column="V1"`'
 # As in 1. or (2a) or (3) b. or iv) or a bullet.
 _NUMBERING = re.compile(
     r"""\s*(?: [(\[]? \d{1,9}(\.\d{1,9})* [a-z]? (\.?[)\]] | [.、](?!\d) | \s[-–—]\s) \s*
@@ -55,6 +55,10 @@ def by_whole_file(records: list[Record], name: str) -> list[Record]:
     if marks and len(marks) == len(records):
         warn(name, f"dropped the numbering, from {marks[0].strip()} to {marks[-1].strip()}")
         records = [r._replace(text=r.text.removeprefix(mark)) for r, mark in zip(records, marks)]
+    elif 2 * sum(bool(re.search(r"\w", mark)) for mark in marks) > len(records):
+        line = next(record.line for record in records if not _NUMBERING.match(record.text))
+        fault = "this line has no number, although most lines do. Number it, or remove it"
+        raise InputError(f"{name}, line {line}: {fault}. {AS_THEY_STAND}")
     elif numbered := _doubtfully_numbered(records):
         fault = "the numbers that start the lines may be words, or may count the items"
         advice = f"Remove them, or write each as in 1. or (1). {AS_THEY_STAND}"
@@ -74,13 +78,11 @@ def by_whole_file(records: list[Record], name: str) -> list[Record]:
 
 def _doubtfully_numbered(records: list[Record]) -> list[Record]:
     """The lines that start with a number, if most do and the numbers look like those of items."""
-    marked = [r for r in records if (m := _NUMBERING.match(r.text)) and re.search(r"\w", m[0])]
-    if 2 * len(marked) > len(records):
-        return marked
     bare = [(record, int(m[1])) for record in records if (m := _BARE_NUMBER.match(record.text))]
     # An item's number stays the same for each of its conditions, and then goes up by one.
     steps = [below - above for (_, above), (_, below) in pairwise(bare)]
-    counts_items = 1 in steps and steps.count(0) + steps.count(1) >= 0.8 * len(steps)
+    has_enough_steps = 1 in steps or len(steps) > 3
+    counts_items = has_enough_steps and steps.count(0) + steps.count(1) >= 0.8 * len(steps)
     return [record for record, _ in bare] if counts_items and 2 * len(bare) > len(records) else []
 
 

@@ -13,6 +13,7 @@ _LOOKALIKES = {
     "a bar between alternatives": r"\|",
     "a comment": r"#|^(//|/\*|%|;;)",
     "a quote": r"""^['"`]|"$|^'*$""",
+    "a word in a list": r"[^\W\d],$",
     "a weight": r"^\[[\d.,/]+\]$",
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from esnlab.checks import InputError, check_limit, naming, warn
@@ -119,6 +120,8 @@ def _alternatives(lines: list[Line]) -> Iterator[tuple[str, str, list[_Token]]]:
     for where, line in lines:
         tokens = list(_tokens(line, where))
         kinds = [kind for kind, _ in tokens]
+        if ("bar", "bar") in pairwise(kinds):
+            raise InputError(f"{where}: a | is doubled. If you mean an empty alternative, write ε")
         if kinds[:2] == ["name", "arrow"]:
             if head:
                 yield place, head, body

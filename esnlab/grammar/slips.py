@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Collection, Sequence
 from functools import cache
 
+from esnlab.grammar.feature_slips import feature_slips
 from esnlab.grammar.features import Category
+from esnlab.grammar.misspellings import Names
 from esnlab.grammar.rules import Rule, Symbol, Written, above, below
 
 USUAL_STARTS = ("s", "sent", "sentence", "start", "top", "root")
@@ -17,31 +18,6 @@ _CATEGORY_NAME = re.compile(
 )
 
 
-def are_alike(one: str, other: str) -> bool:
-    """Whether one of two different names is likely to be a misspelling of the other.
-
-    >>> [are_alike("NUM", name) for name in ("Num", "NMU", "NUMM", "NUM2", "CASE")]
-    [True, True, True, False, False]
-    """
-    one = one.lower()
-    other = other.lower()
-    if one == other:
-        return True
-    # People number their names on purpose, and short names are always nearly alike.
-    if re.sub(r"\d", "", one) == re.sub(r"\d", "", other) or max(len(one), len(other)) < 3:
-        return False
-    if sorted(one) == sorted(other):
-        return sum(a != b for a, b in zip(one, other)) == 2  # Two letters have changed places.
-    if abs(len(one) - len(other)) != 1 or min(len(one), len(other)) < 2:
-        return False
-    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
-    return shared == min(len(one), len(other))  # One letter is missing or extra.
-
-
-def _misspelling_of(name: str, others: Iterable[str]) -> str | None:
-    return next((other for other in others if other != name and are_alike(name, other)), None)
-
-
 def words_like_categories(rows: Sequence[tuple[str, str, list[str]]]) -> list[str]:
     """In the column format, symbols that have no rule although they look like categories.
 
@@ -49,28 +25,27 @@ def words_like_categories(rows: Sequence[tuple[str, str, list[str]]]) -> list[st
     """
     heads = dict.fromkeys(head for _, head, _ in rows)
     used = {name for _, _, body in rows for name in body}
-    unused_heads = [head for head in list(heads)[1:] if head not in used]
     words = used - heads.keys()
+    categories = Names(heads)
+    unused_categories = Names(head for head in list(heads)[1:] if head not in used)
     # Some artificial languages write their words in capitals, and then capitals show nothing.
     capitals_matter = 2 * sum(word[0].isupper() for word in words) <= len(words)
     capitals_matter &= any(head[0].isupper() for head in heads)
-    lexical_heads = {head for _, head, body in rows if any(name.islower() for name in body)}
-    lexical_heads -= {head for _, head, body in rows if heads.keys() & body}
+    # These categories list words, and nothing else.
+    lexical = {head for _, head, body in rows if any(name.islower() for name in body)}
+    lexical -= {head for _, head, body in rows if heads.keys() & body}
     slips: dict[str, str] = {}
     for where, head, body in rows:
         stands_by_category = bool(heads.keys() & body)
+        is_one_of_the_words = head in lexical and len(body) == 1
         for name in filter(words.__contains__, body):
-            meant = _misspelling_of(name, heads if name[1:] and not name.islower() else [])
-            # A name such as Nora is nearly like Norm, but a word among words is no category.
-            if head in lexical_heads and meant and sorted(meant.lower()) != sorted(name.lower()):
-                meant = None
-            if stands_by_category:
-                meant = meant or _misspelling_of(name, unused_heads)
-            is_one_of_the_words = head in lexical_heads and len(body) == 1
+            meant = unused_categories.like(name) if stands_by_category else []
+            if len(name) > 1 and not name.islower() and not is_one_of_the_words:
+                meant += categories.like(name)
             is_named_so = _CATEGORY_NAME.fullmatch(name) and not is_one_of_the_words
             is_placed_so = stands_by_category and name[0].isupper() and name != "I"
             if meant:
-                advice = f"is it {meant}? If it is a word, put it in quotes"
+                advice = f"is it {meant[0]}? If it is a word, put it in quotes"
             elif capitals_matter and (is_named_so or is_placed_so):
                 advice = "give it a rule, or put it in quotes if it is a word"
             else:
@@ -92,14 +67,21 @@ def category_slips(written: Sequence[Written], start: str | None) -> list[str]:
     uses = {s.name: w.where for w in reversed(written) for s in w.rule.body if not s.is_word}
     for name, where in reversed(uses.items()):
         if not any(parse(name).fits(head) for head in heads.get(parse(name).name, ())):
-            slips.append(f"{where}: {name} is undefined; give it a rule, or put a word in quotes")
+            advice = "give it a rule, or put a word in quotes"
+            if re.search(r"^\(|[)*+?]$", name):
+                advice = "write an optional or repeated part as alternatives, as in Det N | N"
+            slips.append(f"{where}: {name} is undefined; {advice}")
     first = Symbol(parse(start).name if start else bare[0].head)
     used = below(bare, [first.name])
     outside = [name for name in heads if Symbol(name) not in used]
     spelled = {symbol.name.lower(): symbol.name for symbol in used if not symbol.is_word}
+    used_names = Names(sorted(spelled.values()))
     for name in outside:
-        if meant := _misspelling_of(name, spelled.values()):
-            slips.append(f"{places[name]}: no rule uses {name}; is it {meant}?")
+        # Among short names, an extra letter makes another category, as in NP and NNP.
+        alike = used_names.like(name)
+        if meant := [n for n in alike if len(n) == len(name) or min(len(n), len(name)) > 3]:
+            advice = "If not, rename or remove it"
+            slips.append(f"{places[name]}: no rule uses {name}; is it {meant[0]}? {advice}")
     over = above(bare, [first])
     rivals = [name for name in outside if Symbol(name) in over and name.lower() not in spelled]
     if first.name.lower() not in USUAL_STARTS:
@@ -107,42 +89,18 @@ def category_slips(written: Sequence[Written], start: str | None) -> list[str]:
     if rivals and not start:
         advice = f"put its rule first, or write %start {rivals[-1]} or %start {first.name}"
         slips.append(f"{places[rivals[-1]]}: {rivals[-1]} looks like the start symbol; {advice}")
-    return slips + _features_alike(written)
+    return slips + _quoted_categories(written, heads) + feature_slips(written)
 
 
-def _features_alike(written: Sequence[Written]) -> list[str]:
-    """Features, values or variables that are probably misspelt, and so switch agreement off."""
-    # For each scope, the lines on which each name stands. A scope is a set of comparable names.
-    scopes: dict[tuple[str, str], dict[str, dict[str, None]]] = defaultdict(dict)
-    together: set[tuple[str, str]] = set()
-    for (head, body, _), where, _ in written:
-        for name in (head, *(symbol.name for symbol in body if not symbol.is_word)):
-            features = Category.parse(name).features
-            together.update((one, other) for one in features for other in features)
-            for feature, value in features.items():
-                own_scope = ("variable", where) if value[0] == "?" else ("value", feature.lower())
-                scopes["feature", ""].setdefault(feature, {})[where] = None
-                scopes[own_scope].setdefault(value, {})[where] = None
+def _quoted_categories(written: Sequence[Written], heads: Collection[str]) -> list[str]:
+    """Words such as 'NP' that are spelled like a category. A treebank has TO -> 'TO' on purpose."""
     slips = []
-    for (kind, _), lines in scopes.items():
-        # The rarer of two spellings is the likelier mistake.
-        by_frequency = sorted(lines, key=lambda name: -len(lines[name]))
-        for rank, name in enumerate(by_frequency):
-            where = next(iter(lines[name]))
-            commoner = by_frequency[:rank]
-            if same := [other for other in commoner if other.lower() == name.lower()]:
-                slips.append(f"{where}: {name} differs from {same[0]} in capitals only")
-            elif kind != "value" or _is_lone_value(name, lines):
-                rivals = [other for other in commoner if (name, other) not in together]
-                if meant := _misspelling_of(name.lstrip("?"), (r.lstrip("?") for r in rivals)):
-                    advice = "If the two are meant to differ, rename one"
-                    slips.append(f"{where}: the {kind} {name} looks like {meant}. {advice}")
+    for (head, body, _), where, _ in written:
+        for name in (symbol.name for symbol in body if symbol.is_word and len(body) > 1):
+            if name in heads and name != head and len(name) > 1 and name[0].isupper():
+                advice = "Remove its quotes, or rename the category"
+                slips.append(f"{where}: the word {name!r} is spelled like a category. {advice}")
     return slips
-
-
-def _is_lone_value(value: str, lines: dict[str, dict[str, None]]) -> bool:
-    """Whether a value stands on one line only, so that nothing else can agree with it."""
-    return len(lines[value]) == 1 and value.isalpha()
 
 
 def missed_points(written: Sequence[Written]) -> list[str]:
