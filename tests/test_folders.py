@@ -114,6 +114,13 @@ def test_an_edited_file_is_never_replaced(folder):
     assert contents(folder) == before
 
 
+def test_a_note_in_the_settings_is_an_edit_too(folder):
+    settings = json.loads((folder / "settings.json").read_text())
+    (folder / "settings.json").write_text(json.dumps(settings | {"note": "for chapter 2"}))
+    with pytest.raises(InputError, match="'settings.json', which was edited since"):
+        Result.load(folder).save(folder)
+
+
 def test_an_edited_file_is_not_left_beside_another_run(cli, tmp_path):
     command = ["compare", "--language", "elman1991", "--models", "kn", "--sentences", 20]
     command += ["--jobs", 1, "--repetitions", 1, "--out", tmp_path]

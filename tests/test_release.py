@@ -266,7 +266,7 @@ def test_an_unfinished_sweep_of_the_third_release_is_not_mixed(cli, tmp_path, mo
     half = "\n".join(Path("sweep/fits.jsonl").read_text().splitlines()[:3])
     Path("sweep/fits.jsonl").write_text(half)
     command = json.loads(Path("commands.json").read_text())["sweep"].split()
-    assert "all are made anew" in cli(*command, "--out", "sweep")[2]
+    assert "all are made again" in cli(*command, "--out", "sweep")[2]
     assert cli(*command, "--out", "fresh")[0] == 0
     for file in ("sweep.csv", "settings.json"):
         assert Path("sweep", file).read_text() == Path("fresh", file).read_text()

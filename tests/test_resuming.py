@@ -1,5 +1,6 @@
 """A sweep never hands back the scores of another model, or of a setting that it did not run."""
 
+import json
 import shutil
 from dataclasses import dataclass
 
@@ -87,12 +88,30 @@ def test_an_unfinished_sweep_is_not_continued_with_another_model(tmp_path, monke
         score_of(WordCounts(), tmp_path, {"extra": [1, 2]})
 
 
+@dataclass
+class Capped(WordCounts):
+    cap: object = None
+
+
 @pytest.mark.parametrize(
     ("first", "second", "message"),
     [
         ({"model": WordCounts(1)}, {"model": WordCounts(2)}, "extra of 'mine' was 1, and is now 2"),
         ({"model": ESN(5, readout=LeastSquares(9))}, {"model": ESN(5)}, "readout of 'mine' was"),
         ({"model": ESN(5)}, {"model": ESN(5, readout=LeastSquares(9))}, CHANGED),
+        ({"model": ESN(5).fit(TASK.sample(0))}, {"model": ESN(5)}, "was trained ESN, and is now"),
+        ({"model": WordCounts()}, {"model": Capped(cap=50)}, "cap of 'mine' was None, and is now"),
+        (
+            {"model": Capped(cap=50)},
+            {"model": WordCounts()},
+            "cap of 'mine' was 50, and is now gone",
+        ),
+        ({"model": Capped(cap={"a": 0})}, {"model": Capped(cap={"a": 1})}, "cap of 'mine' was"),
+        (
+            {"model": Capped(cap=np.zeros(2))},
+            {"model": Capped(cap=np.ones(2))},
+            "cap of 'mine' was",
+        ),
         ({"model": WordCounts()}, {"model": ESN(5)}, "kind of 'mine' was WordCounts"),
         (
             {"model": ESN(5), "metric": Metric("cosine", lambda p, q: p[:, 0])},
@@ -105,6 +124,35 @@ def test_the_refusal_names_what_has_changed(tmp_path, first, second, message):
     score_of(folder=tmp_path, **first)
     with pytest.raises(InputError, match=message):
         score_of(folder=tmp_path, **second)
+
+
+def test_a_sweep_that_failed_before_its_first_fit_leaves_its_folder_free(tmp_path):
+    with pytest.raises(TypeError):
+        score_of(WordCounts("one"), tmp_path)
+    assert score_of(ESN(5), tmp_path) == score_of(ESN(5))
+
+
+def test_a_subclass_with_its_own_arguments_can_work_out_a_setting_in_fit():
+    class Amplified(ESN):
+        def __init__(self, gain=1):
+            super().__init__(units=5)
+            self.gain = gain
+
+        def fit(self, sentences, seed):
+            self.input_scale = 3 * self.gain
+            return super().fit(sentences, seed)
+
+    assert score_of(Amplified(), grid={"gain": [2]}) == score_of(ESN(5, input_scale=6))
+
+
+def test_a_grammar_in_a_released_sweep_is_recognised(tmp_path):
+    first = score_of(TASK.truth, tmp_path)
+    settings = json.loads((tmp_path / "settings.json").read_text())
+    settings["models"]["mine"] = {"kind": repr(TASK.truth)}  # As earlier releases wrote it.
+    (tmp_path / "settings.json").write_text(json.dumps(settings))
+    assert score_of(TASK.truth, tmp_path) == first
+    with pytest.raises(InputError, match=CHANGED):
+        score_of(WordCounts(), tmp_path)
 
 
 def test_opening_costs_one_fit_of_the_users_model_and_none_of_ours(tmp_path, monkeypatch):
@@ -196,7 +244,7 @@ def test_a_sweep_treats_seen_sentences_as_compare_does(cli, saved, tmp_path):
     for command in commands:
         code, _, notes = cli(*command, *files, "--jobs", 1)
         assert (code, "2 of the 2 sentences of 's' also occur in training" in notes) == (0, True)
-        assert "add --drop-seen" in notes
+        assert "with --drop-seen" in notes
         code, _, notes = cli(*command, *files, "--drop-seen")
         assert (code, "none is left to score" in notes) == (2, True)
 

@@ -106,7 +106,16 @@ def _hash(path: Path) -> str:
 def edited(folder: Path, settings: Mapping[str, Any]) -> set[str]:
     """The files that are no longer as they were written."""
     hashes = settings.get("hashes", {})
-    return {n for n in hashes if (folder / n).is_file() and _hash(folder / n) != hashes[n]}
+    changed = {n for n in hashes if (folder / n).is_file() and _hash(folder / n) != hashes[n]}
+    if settings.get("checksum", _checksum(settings)) != _checksum(settings):
+        changed.add("settings.json")
+    return changed
+
+
+def _checksum(settings: Mapping[str, Any]) -> str:
+    """A hash of the other settings, since their file can't hold its own."""
+    others = {name: value for name, value in settings.items() if name != "checksum"}
+    return hashlib.sha256(json.dumps(others).encode()).hexdigest()
 
 
 def last_settings(folder: Path) -> dict[str, Any]:
@@ -150,6 +159,8 @@ def result_folder(
             hashes |= {n: _hash(folder / n) for n in stale if n.endswith((".png", ".svg"))}
         written = {"command": command, "files": [*hashes], "version": __version__}
         write_settings({"seed": None, **settings, **written, "hashes": hashes}, drafts)
+        as_written = last_settings(drafts)
+        write_settings(as_written | {"checksum": _checksum(as_written)}, drafts)
         # A stop among these renames would mix two runs. So until the last, the folder says so.
         both = {"files": sorted({*names, *earlier}), "unfinished": True}
         write_settings({"seed": None, **written, **both}, folder)

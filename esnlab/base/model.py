@@ -3,7 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import permutations
 from typing import Any, ClassVar, Self
 
@@ -33,7 +33,6 @@ class Model(PrefixPredictor):
 
     def __setattr__(self, name: str, value: Any) -> None:
         """A new setting is checked. The weights belong to the old one, so it needs a new fit."""
-        model: Any = self
         settings = getattr(self, "__dataclass_fields__", {})
         is_known = name in settings or name in ("weights", "notes") or hasattr(self, name)
         # A user's subclass may have attributes of its own.
@@ -42,7 +41,11 @@ class Model(PrefixPredictor):
             raise InputError(_no_such_setting(self, name))
         is_set = name in vars(self) and name in settings
         if is_set and value is not vars(self)[name]:
-            value = getattr(replace(model, **{name: value}), name)
+            checked = copy.copy(self)  # A value that is refused leaves this model as it was.
+            vars(checked)[name] = value
+            if hasattr(checked, "__post_init__"):
+                checked.__post_init__()
+            value = vars(checked)[name]
             if value != vars(self)[name]:
                 vars(self).pop("vocabulary", None)
         super().__setattr__(name, value)

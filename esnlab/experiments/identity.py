@@ -1,9 +1,12 @@
 """What a sweep's folder records about its models and its task, to recognise them later."""
 
 import hashlib
+import re
 from collections.abc import Collection, Mapping
 from numbers import Number
 from typing import Any
+
+import numpy as np
 
 from esnlab.base.corpus import Corpus
 from esnlab.experiments.task import Task
@@ -13,10 +16,12 @@ from esnlab.reservoir.representations import WordVectors
 
 def describe(model: Any, varied: Collection[str]) -> dict[str, str]:
     """A model's kind, and the settings that stay fixed. An object is described by its class."""
-    description = {"kind": type(model).__name__}
+    kind = type(model).__name__
+    description = {"kind": kind if needs_training(model) else f"trained {kind}"}
     for name, value in _settings(model).items():
         if name not in varied:
-            description[name] = repr(value) if _is_plain(value) else type(value).__name__
+            with np.printoptions(precision=17):
+                description[name] = repr(value) if _is_plain(value) else type(value).__name__
     return description
 
 
@@ -30,14 +35,18 @@ def changed_settings(
     model: Any, stored: Mapping[str, str], today: Mapping[str, str]
 ) -> dict[str, tuple[str, str]]:
     """The stored value and today's value of each plain setting in which two descriptions differ."""
-    names = [name for name, value in _settings(model).items() if name in today and _is_plain(value)]
+    settings = _settings(model)
+    names = [name for name in today if name in settings and _is_plain(settings[name])]
     if is_fully_described(model):
-        # A setting that the model gained in a later release had its default value.
+        names.append("kind")
+    # If the kind is more than a name, an earlier release wrote it, and may have left settings out.
+    if re.fullmatch(r"(trained )?\w+", stored["kind"]):
+        names += [name for name in stored if name not in today]
+        # A setting that the model has gained since had its default value.
         defaults = {name: repr(default) for name, default in settings_of(model).items()}
         stored = defaults | dict(stored)
-        names.append("kind")
-    changed = [name for name in names if name in stored and stored[name] != today[name]]
-    return {name: (stored[name], today[name]) for name in changed}
+    values = {name: (stored[name], today.get(name, "gone")) for name in names if name in stored}
+    return {name: (before, now) for name, (before, now) in values.items() if before != now}
 
 
 def _settings(model: Any) -> dict[str, Any]:
@@ -45,10 +54,12 @@ def _settings(model: Any) -> dict[str, Any]:
 
 
 def _is_plain(value: Any) -> bool:
-    if isinstance(value, tuple | list):
+    if isinstance(value, dict):
+        return _is_plain(list(value.items()))
+    if type(value) in (tuple, list):
         return all(map(_is_plain, value))
     # The text of a table of word vectors includes a digest of its numbers.
-    return isinstance(value, str | Number | WordVectors | None)
+    return isinstance(value, str | Number | np.ndarray | WordVectors | None)
 
 
 def fingerprint(task: Task) -> str:

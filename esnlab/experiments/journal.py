@@ -51,9 +51,10 @@ def resume(
     """
     journal = folder / "fits.jsonl"
     table = folder / "sweep.csv"
-    if not (folder / "settings.json").exists():
-        if journal.exists() or table.exists():
-            raise InputError(f"{folder} holds a sweep whose settings.json is missing")
+    has_fits = journal.exists() or table.exists()
+    if has_fits and not (folder / "settings.json").exists():
+        raise InputError(f"{folder} holds a sweep whose settings.json is missing")
+    if not has_fits:  # A sweep that failed before its first fit has no claim to the folder.
         check_folder(folder, "sweep", settings.get("files", FILES))
         write_settings(settings, folder)
     stored = _stored_settings(folder / "settings.json")
@@ -73,7 +74,9 @@ def resume(
     # Fits with two kinds of mean must not stand in one table.
     if journal.exists():
         aside = journal.replace(folder / f"fits over {mean_over}.jsonl")
-        warn(str(folder), f"its fits are means over {mean_over}, so all are made anew; see {aside}")
+        warn(
+            str(folder), f"its fits are means over {mean_over}, so all are made again; see {aside}"
+        )
     if table.exists():
         table.replace(folder / f"sweep over {mean_over}.csv")
     write_settings(settings, folder)
@@ -93,11 +96,13 @@ def _stored_settings(path: Path) -> Row:
 def _changes(stored: Row, today: Row, models: Mapping[str, Any]) -> Iterator[str]:
     """Each way in which today's sweep differs from the stored one, in words."""
     if stored.get("task") != today.get("task"):
-        yield "task: its grammars or sentences are not the same"
+        yield "task: its grammars or sentences, or `drop_seen`, are not the same"
     pairs = {name: (stored.get(name), today.get(name)) for name in ("paper", "test", "seed")}
     pairs["metric"] = _metric_name(stored), _metric_name(today)
     for axis in today["grid"] | stored["grid"]:
         pairs[f"the grid's {axis}"] = stored["grid"].get(axis), today["grid"].get(axis)
+    stored_repetitions, repetitions = pairs.pop("the grid's repetition")
+    pairs["the number of repetitions"] = len(stored_repetitions or ()), len(repetitions or ())
     for label, description in today.get("models", {}).items():
         if earlier := stored.get("models", {}).get(label):
             for name, values in changed_settings(models[label], earlier, description).items():

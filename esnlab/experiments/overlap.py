@@ -41,5 +41,7 @@ def _overlap_message(test: str, is_new: Array, drop_seen: bool) -> str:
     )
     if drop_seen:
         return f"{seen}, and are dropped"
-    risk = "They favour a model that memorises; to leave them out, add `drop_seen=True`"
+    risk = (
+        "They favour a model that memorises; to leave them out, read the task with `drop_seen=True`"
+    )
     return f"{seen}, and are kept. {risk}"

@@ -72,6 +72,7 @@ def read(folder: Path) -> dict[str, Any]:
     if changed:
         raise InputError(f"{folder}: {some(sorted(changed))} is damaged or edited; run it again")
     settings.pop("hashes", None)
+    settings.pop("checksum", None)
     usual = "generalization" if settings.get("paper") == "frank2006" else "cosine"
     scales = settings.pop("scales", None) or dict.fromkeys(settings.get("metrics", [usual]), {})
     if "points" not in tables:

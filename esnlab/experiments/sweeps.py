@@ -195,7 +195,10 @@ def _axis(name: str, values: Iterable[Any], models: Mapping[str, Any]) -> list[A
     if not plain:
         raise InputError(f"there are no values for {name}")
     if not all(isinstance(value, str | int | float | None) for value in plain):
-        raise InputError(f"the values of {name} must be numbers or names; label other variants")
+        advice = (
+            """Give other variants as models with labels, as in {"a": ESN(...), "b": ESN(...)}"""
+        )
+        raise InputError(f"the values of {name} must be numbers or names. {advice}")
     return list(dict.fromkeys(plain))
 
 

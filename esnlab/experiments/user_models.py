@@ -93,7 +93,7 @@ def _check_nothing_is_derived(
         if repr(before) == repr(settings[name]) != repr(after):
             raise InputError(
                 f"{kind.__name__} fills in {name} from {' or '.join(changes)}, so it is unclear "
-                f"whether {name} should stay at {settings[name]!r:.60} or follow. To let it "
+                f"whether {name} should stay as it is or follow them. To let it "
                 f"follow, work it out in fit. To keep it, add {name} to the settings that you vary"
             )
 

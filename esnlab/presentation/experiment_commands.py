@@ -18,7 +18,7 @@ from esnlab.papers.frank2008 import search
 from esnlab.presentation.arguments import PAPERS
 from esnlab.presentation.cli import note
 from esnlab.presentation.comparison_text import comparison_text
-from esnlab.presentation.printing import columns, metric_title
+from esnlab.presentation.printing import columns, counted, metric_title
 from esnlab.presentation.replication_text import replication_text, table_4_text
 
 TASK_OPTIONS = ("language", "truth", "train", "test", "sentences", "min_count", "drop_seen")
@@ -146,7 +146,8 @@ def _print_best(table: pd.DataFrame, axes: list[str], out: Path) -> None:
     print(f"Means are over {table.attrs['mean_over']}. Intervals are over repetitions.")
     has_ranks = "rank" in table and "rank" not in axes and "units" in table
     if has_ranks and (short := (table["rank"] <= table["units"]).sum()):
-        note(f"in {short} fits the states lack full rank, so their scores depend on the cut-off")
+        fits = counted(short, "fit")
+        note(f"in {fits} the states lack full rank, so their scores depend on the cut-off")
 
 
 def _check(folder: Path | None, command: str, *tables: str) -> None:

@@ -46,7 +46,7 @@ def _check_columns(table: pd.DataFrame) -> None:
             "this table has no columns of numbers, so its lines were not split. If spaces separate "
             f"them, as in a GloVe file, read it with {spaced}. For a .vec file, add skiprows=1"
         )
-    first = table.iloc[:, 0]
+    first = table.iloc[:, 0].rename(table.columns.tolist()[0])
     counts_rows = len(table) > 3 and any(
         list(first) == list(range(start, start + len(table))) for start in (0, 1)
     )
@@ -58,7 +58,7 @@ def _check_columns(table: pd.DataFrame) -> None:
     last = table.iloc[:, -1]
     if (last.isna() | (last == "")).all():
         raise InputError(
-            f"the column {last.name!r} is empty, as happens when each line ends in a space. "
+            f"the last column is empty, as happens when each line ends in a space. "
             f"Read such a file with {spaced}"
         )
 
