@@ -357,6 +357,8 @@ def test_a_story_ends_its_sentences_where_a_reader_would():
         ("item,region,word\n1,1,The\n2,1,A\n1,2,owl\n2,2,fox", "line 4: item changes.* sort"),
         ("item,region,word\n1,1,The\n1,2,owl\n1,?,Y", "line 4: region . follows 2"),
         ("item,type,word\n1,d,the\n1,n,owl\n1,v,is\n1,a,old", "many sentences are one word"),
+        ("position,word\n-1,owls\n0,hoot\n-1,elks\n0,run", "line 2: position -1 comes first"),
+        ("region,word\nN,owls\nV,hoot\nN,elks\nV,run", "nothing shows where a sentence ends"),
         ("word,rt\nowl,300\nfox,310", "nothing shows where a sentence ends"),
         ('{"item": {"0": 1}, "sentence": {"0": "Owls hoot."}}', "orient='records'"),
         ("sentence\nThe owl | sees | a fox.", r"\| seems to mark regions"),

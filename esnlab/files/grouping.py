@@ -33,7 +33,7 @@ class Grouping:
         keys = [[normalise(cells[column]) for column in self.by] for cells in self.rows]
         self.starts = [True, *(above != below for above, below in pairwise(keys))]
         titles = self.table.titles
-        counters = [n for n, title in enumerate(titles) if re.fullmatch(POSITION, title)]
+        counters = [column for column in range(len(titles)) if self._holds_positions(column)]
         self._check_keys(keys, counters)
         for column in counters:
             self._follow_positions(column)
@@ -55,6 +55,16 @@ class Grouping:
         cells = ("".join(cells[column : column + 1]) for _, cells in self.table.rows)
         return [int(cell) if cell.isdecimal() else math.inf for cell in cells]
 
+    def _holds_positions(self, column: int) -> bool:
+        """Whether a column is titled as one of positions, and holds those rather than names."""
+        if not re.fullmatch(POSITION, self.table.titles[column]):
+            return False
+        # Positions that count from the critical word start at another number in each sentence.
+        if self.by and any(re.fullmatch(r"[-−]\d+", cells[column]) for cells in self.rows):
+            return False
+        numbers = sum(cells[column].lstrip("-−").isdecimal() for cells in self.rows)
+        return 2 * numbers > len(self.rows)
+
     def _where(self, row: int) -> str:
         return f"{self.table.name}, line {self.table.rows[row][0]}"
 
@@ -73,23 +83,18 @@ class Grouping:
             is_interruption = keys[row + 1 : row + 2] == [above]
             runs_on = is_punctuated and self.texts[row][:1].islower()
             if only_capitals_differ or is_interruption or runs_on:
-                column, before, now = next(
-                    c for c in zip(self.by, above, keys[row]) if c[1] != c[2]
-                )
+                changed = next(n for n, cell in enumerate(keys[row]) if cell != above[n])
+                title = self.table.titles[self.by[changed]]
                 raise InputError(
-                    f"{self._where(row)}: {self.table.titles[column]} changes from {before!r} to "
-                    f"{now!r} in the middle of a sentence. Mend that cell or the one above it, or "
-                    "sort the rows, or name other columns with `by`"
+                    f"{self._where(row)}: {title} changes from {above[changed]!r} to "
+                    f"{keys[row][changed]!r} in the middle of a sentence. Mend that cell or the "
+                    "one above it, or sort the rows, or name other columns with `by`"
                 )
 
     def _follow_positions(self, column: int) -> None:
         """Refuse a gap or a repeat in a column that is titled as one of positions."""
         counts = self._counts(column)
         steps = _steps(counts)
-        if 2 * counts.count(math.inf) >= len(counts):
-            return  # It holds names.
-        if any(re.fullmatch(r"[-−]\d+", cells[column]) for cells in self.rows):
-            return  # It counts from the critical word, so each sentence starts at another number.
         if not self.by_titles and 3 * steps.count(1) < len(steps) - 1:
             return  # It counts something else.
         first = min(*counts, 1)

@@ -137,8 +137,7 @@ def _plain_layout(table: Table, column: list[int]) -> Layout:
         changing = [n for n in repeating if n not in keys and len(set(table.cells(n))) > 1]
         if changing and not positions:
             raise Unclear(f"a sentence may end where {titles[changing[0]]} changes")
-        has_regions = "region" in titles
-        if not (keys or positions or has_regions or any(map(FINAL_MARK.search, cells))):
+        if not (keys or positions or any(map(FINAL_MARK.search, cells))):
             raise Unclear("nothing shows where a sentence ends")
         return Layout(column, by=keys, by_titles=True)
     if are_single_words(cells):
@@ -177,7 +176,6 @@ def _refusal(table: Table, why: str) -> InputError:
     opening = f"{table.name}: the layout is unclear, because {why}. Its columns begin like this:"
     lines = [opening]
     for column, title in enumerate(table.titles[:30]):
-        lines.append(
-            f"  {title}: " + ", ".join(repr(cell[:30]) for cell in table.cells(column)[:3])
-        )
+        first_cells = [repr(cell[:30]) for cell in table.cells(column)[:3]]
+        lines.append(f"  {title}: {', '.join(first_cells)}")
     return InputError("\n".join([*lines, _OPTIONS]))
