@@ -145,7 +145,8 @@ def test_a_folder_without_hashes_is_copied_before_it_is_replaced(root, folder, t
 
 
 def test_settings_name_the_size_and_no_home_folder(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     (tmp_path / "test.txt").write_text("boys walk")
     options = ["--language", "elman1991", "--test", tmp_path / "test.txt", "--models", "kn"]
     assert cli("compare", *options, "--repetitions", 1, "--out", tmp_path / "out")[0] == 0

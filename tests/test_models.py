@@ -163,7 +163,7 @@ def test_slow_packages_are_loaded_only_when_needed(code, spared):
         "import atexit, sys, esnlab\nfrom esnlab.presentation.cli import main\n"
         f"def report(): print([name for name in {spared} if name in sys.modules])\n{code}\nreport()"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "[]")
 
 

@@ -25,7 +25,7 @@ PARTS = ["grammar", "reservoir", "scoring", "files", "presentation"]
 
 
 def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

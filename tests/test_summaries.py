@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from dataclasses import astuple
 
 import numpy as np
@@ -90,8 +91,10 @@ def test_repeated_files_are_all_taken_and_named(cli, saved, tmp_path):
     ]
     assert list(pd.read_csv(tmp_path / "o/summary.csv")["test"]) == [3, 4]
     settings = json.loads((tmp_path / "o/settings.json").read_text())
-    hashes = {str(p): hashlib.sha256(p.read_bytes()).hexdigest() for p in options[1::2]}
-    assert (settings["inputs"], settings["version"]) == (hashes, esnlab.__version__)
+    hashes = {p: hashlib.sha256(p.read_bytes()).hexdigest() for p in options[1::2]}
+    # On Windows, temporary folders lie in the home folder.
+    inputs = {Path(name).expanduser(): digest for name, digest in settings["inputs"].items()}
+    assert (inputs, settings["version"]) == (hashes, esnlab.__version__)
     assert "<svg" in (tmp_path / "o/figure1.svg").read_text(encoding="utf-8")
 
 

@@ -73,7 +73,8 @@ class Document:
 def shareable(path: FilePath) -> str:
     """A path as results record it, without the name of the user's home folder."""
     package = Path(__file__).parents[1]
-    for folder, name in [(package, "esnlab"), (Path.home(), "~")]:
+    home = os.path.expanduser("~")  # noqa: PTH111 (Path.home raises if there is no home)
+    for folder, name in [(str(package), "esnlab"), (home, "~")]:
         if Path(path).is_relative_to(folder):
             return Path(name, Path(path).relative_to(folder)).as_posix()
     return str(path)
