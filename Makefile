@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadscope
+# Without reordering, the long classes of chapters start early, and both cores finish together.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 \
+	--dist loadscope --no-loadscope-reorder
 # On Linux, PyPI's build needs several GB. docs/contributing.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
 # The widgets that Colab has, their scripts for JupyterLab, and its chardet.

@@ -63,6 +63,7 @@ def restart(page):
     page.evaluate(f"async () => {{ await {PANEL}.sessionContext.restartKernel() }}")
 
 
+@pytest.mark.sharded
 @pytest.mark.parametrize("widgets", [8, 7])
 class TestAFigureFollowsItsControls:
     def test_or_says_why_it_cannot(self, run_cell, widgets):
@@ -116,7 +117,6 @@ class TestAFigureFollowsItsControls:
         expect(live).to_be_hidden()
         expect(still).to_be_visible()
 
-    @pytest.mark.sharded
     def test_while_a_network_learns(self, run_cell, widgets):
         page = run_cell("learner", LEARNER, widgets)
         live = page.locator(".esn-live")
@@ -136,6 +136,7 @@ class TestAFigureFollowsItsControls:
         assert progress.inner_text().startswith("2,000 sentences")
 
 
+@pytest.mark.sharded
 def test_a_students_language_and_answers_outlive_a_reload_and_a_restart(run_chapter, lab_folder):
     notebook = nbformat.read(lab_folder / "14-your-language.ipynb", 4)
     marks = ("had_widgets", "budget = ", "import Grammar", "try_language(", "answer_1 = ")

@@ -144,6 +144,7 @@ def test_in_webkit(address):
         walk_through(browsers.WebDriver(send, False, 390), address)
 
 
+@pytest.mark.sharded
 def test_in_jupyterlab(run_chapter):
     page = run_chapter("18-your-turn", "the_test()")
     before = page.url
