@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from pathlib import Path
 from dataclasses import astuple
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
