@@ -21,6 +21,8 @@ SPELLINGS = {
     "boys see girls [end] cats": "cats",
     "boys see girls.cats": "cats",
     "boys. see girls": "boys",
+    "boys see ...": "boys see",
+    "boys... see girls…": "boys see girls",
     "boys see <i>tigers</i> mice": "boys see",
     "boys see see": "boys see",
 }
@@ -77,10 +79,19 @@ def test_quotes_capitals_and_full_stops_mean_the_same_everywhere(site, visit, na
     for typed, sentence in SPELLINGS.items():
         page.locator("textarea").fill(f"{typed} ")
         offered = page.locator(".esn-palette button:visible").all_inner_texts()
-        following = BOXES[name].next_words("" if typed.endswith(("”", ".")) else sentence)
+        has_ended = typed.endswith(("”", "»."))
+        following = BOXES[name].next_words("" if has_ended else sentence)
         assert offered == list(following.index[following > 0])
         assert understand(typed, BOXES[name])[0] == sentence.split()
     assert page.locator(".esn-chart i").count() == 0
+
+
+@pytest.mark.parametrize("name", BOXES)
+def test_enter_parts_two_words(site, visit, name):
+    box = visit(site / f"book/{name}.html").locator("textarea")
+    box.fill("")
+    box.press_sequentially("\nboys\nsee\n\ngirls")
+    expect(box).to_have_value("boys see girls")
 
 
 def test_what_a_hint_says_and_a_tap_keeps(site, visit):

@@ -66,7 +66,10 @@ export function addSentenceBox(parent, settings, grammar, examples, onRead) {
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    write(box.value);
+    // Enter finishes the last word, so a space must part it from whatever is typed next.
+    const finished = `${box.value.trimEnd()} `.trimStart().slice(0, LONGEST);
+    settings.set({ sentence: finished });
+    write(finished);
   });
   box.addEventListener("blur", () => typing && write(box.value));
   // The figure is not in place yet, and the box can't scroll until it is.

@@ -6,7 +6,9 @@ export const END = "[end]";
 const TOKEN = /(\[end\][.!?]*|[.!?]+)|(?:(?!\[end\])[^\s.!?,;:…"“”„'‘’«»()])+/gi;
 
 export function tokens(text) {
-  return Array.from(text.matchAll(TOKEN), (match) => ({
+  // Three dots mean that the sentence goes on. Spaces in their place keep each word's position.
+  const spaced = text.replace(/\.{3,}/g, (dots) => " ".repeat(dots.length));
+  return Array.from(spaced.matchAll(TOKEN), (match) => ({
     word: match[1] ? END : match[0].toLowerCase(),
     from: match.index,
     to: match.index + match[0].length,

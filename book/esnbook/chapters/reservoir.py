@@ -79,7 +79,8 @@ def understand(text: str, grammar: Grammar) -> tuple[list[str], str]:
     """The last sentence that the grammar allows, and a hint if the text goes on."""
     sentence: list[str] = []
     ended = False
-    for end, word in TOKEN.findall(text.lower()):
+    spaced = re.sub(r"\.{3,}", " ", text)  # Three dots mean that the sentence goes on.
+    for end, word in TOKEN.findall(spaced.lower()):
         sentence, word = [] if ended else sentence, "[end]" if end else word
         following = grammar.next_words(sentence)
         if not following.get(word):
