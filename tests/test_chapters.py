@@ -357,9 +357,7 @@ def test_a_closed_solution_checks_an_answer_without_giving_it_away(tmp_path):
     cells += ["two = []", closed, "two = 2", closed.replace(exercises.GUARD, "")]
     script = f"for cell in {cells!r}: get_ipython().run_cell(cell)"
     done = attempt(sys.executable, "-m", "IPython", "-c", script, PYTHONPATH=str(ROOT / "book"))
-    assert (
-        done.stderr.strip() == "UsageError: Line magic function `%check_after_run_all` not found."
-    )
+    assert done.stderr.strip() == "UsageError: Please choose Run All first."
     starts = [
         "Set answer_1 above",
         f"{exercises.WRONG}: answer_1 = 0.66",
@@ -371,6 +369,30 @@ def test_a_closed_solution_checks_an_answer_without_giving_it_away(tmp_path):
     ]
     lines = done.stdout.splitlines()
     assert [line[: len(start)] for line, start in zip(lines, starts, strict=True)] == starts
+
+
+@pytest.mark.parametrize(
+    ("chapter", "number", "rules", "verdict"),
+    [
+        ("01", 3, "S -> S 'loudly' | 'dogs' 'bark'", exercises.RIGHT),
+        ("01", 3, "S -> S 'loudly' [0.45] | 'dogs' 'bark' [0.55]", exercises.WRONG),
+        ("01", 3, "S -> 'dogs' 'bark' | 'dogs' 'bark' 'loudly'", exercises.WRONG),
+        # This exercise asks only which sentences are allowed.
+        (
+            "14",
+            1,
+            "S -> 'dog' 'barks' [0.7] | 'dogs' 'bark' [0.1] | 'sheep' V [0.2]\n"
+            "V -> 'bark' | 'barks'",
+            exercises.RIGHT,
+        ),
+    ],
+)
+def test_a_grammars_probabilities_count_if_the_exercise_gives_them(chapter, number, rules, verdict):
+    cell = chapters.tagged(read(*ROOT.glob(f"book/{chapter}*")), "solution")[number - 1]
+    grammar = esnlab.Grammar(rules)
+    answer = (grammar, 4) if chapter == "01" else grammar
+    names = {"Grammar": esnlab.Grammar, f"answer_{number}": answer}
+    assert exercises.check(cell.source.replace(exercises.GUARD, ""), names).startswith(verdict)
 
 
 @binder
@@ -456,7 +478,7 @@ def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clo
     done, page = build(tmp_path, [solution("print('answer', 6 * 7)")], "some/book", "out")
     assert done.returncode == 0, done.stderr
     assert re.search(r"(?s)<details[^>]*>.*Show the solution.*answer 42.*</details>", page)
-    assert "find_spec" not in page and "check_after" not in page
+    assert "find_spec" not in page and "UsageError" not in page
     assert "https://mybinder.org/v2/gh/some/book/out?urlpath=lab/tree/book/a.ipynb" in page
     assert "https://colab.research.google.com/github/some/book/blob/out/book/a.ipynb" in page
     assert "_sources/book/a.ipynb" in page
