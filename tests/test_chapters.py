@@ -101,6 +101,37 @@ def test_a_chapter_is_stored_as_refresh_leaves_it(path):
         assert (path.parent / target).exists() and target.endswith(".ipynb") != ("docs/" in target)
 
 
+def prose_of(path):
+    if path.suffix == ".md":
+        return path.read_text(encoding="utf-8")
+    cells = read(path).cells
+    typed = [cell.source for cell in cells if cell.cell_type == "markdown"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    written = [output.get("data", {}).get("text/markdown", "") for output in outputs]
+    return "\n".join(typed + written)
+
+
+def test_a_link_spells_its_heading_as_jupyterlab_does():
+    links = [
+        (path.parent / page if page else path, anchor)
+        for path in ROOT.glob("book/*.ipynb")
+        for page, anchor in chapters.HEADING_LINK.findall(prose_of(path))
+    ]
+    assert links
+    for target, anchor in links:
+        headings = re.findall(r"(?m)^#+ (.*)", prose_of(target))
+        assert anchor in [heading.replace(" ", "-") for heading in headings]
+
+
+def test_a_downloaded_chapter_links_to_headings_as_the_site_spells_them(monkeypatch):
+    monkeypatch.setenv("ESNLAB_SITE", "https://example.com")
+    cell = v4.new_markdown_cell("[There](b.ipynb#Part-2:-The-end) [here](#Our-guesses)")
+    notebook = v4.new_notebook(cells=[cell])
+    chapters.send_out(notebook, chapters.Repository("https://github.com/some/book", "main", "0"))
+    expected = "[There](https://example.com/book/b.html#part-2-the-end) [here](#Our-guesses)"
+    assert notebook.cells[0].source == expected
+
+
 @each_chapter
 def test_visible_code_uses_no_name_that_only_a_folded_cell_defines(path):
     known = {*dir(builtins), "get_ipython"}

@@ -1,5 +1,7 @@
 """What a class does to a notebook, in a real JupyterLab: with today's widgets and with Colab's."""
 
+import re
+
 import nbformat
 import pytest
 from playwright.sync_api import expect
@@ -179,9 +181,10 @@ def test_a_students_language_and_answers_outlive_a_reload_and_a_restart(run_chap
     [
         ("glossary.ipynb#cell-id=term-unigram", "Unigram:"),
         ("report.ipynb#claim-2006-negative-scores", "Only 0.38%"),
+        ("18-your-turn.ipynb#The-answer", re.compile("^The answer¶?$")),
     ],
 )
-def test_a_link_leads_to_its_term_or_claim(run_cell, target, text):
+def test_a_link_leads_to_its_term_claim_or_heading(run_cell, target, text):
     page = run_cell("link", f"import IPython\nIPython.display.Markdown('[Go]({target})')")
     page.get_by_role("link", name="Go", exact=True).click()
     expect(page.get_by_text(text).filter(visible=True).first).to_be_in_viewport()

@@ -40,6 +40,8 @@ _IMPORTS = re.compile(r"((from|import) .*\n*)+")
 _LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)\.(?:ipynb|md)(?:#(?:cell-id=)?([^)]*))?\)")
 # One to a claim or a term. Sphinx does not know those anchors, so the site's tests check them.
 _DEEP_LINK = re.compile(r"\[([^][]+)\]\((\w+)\.ipynb#(?:cell-id=)?((?:claim|term)-[^)]+)\)")
+# A link to a heading, as JupyterLab needs it: the heading's own text, with hyphens for its spaces.
+HEADING_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)#(?!cell-id=|claim-)([^)\s]+)\)")
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,13 @@ def set_install_cell(notebook: Notebook, source: str) -> None:
         cell.source = INSTALL.format(source=source)
 
 
+def _to_heading_on_the_site(link: re.Match[str]) -> str:
+    """On the site, the anchor of a heading has no capitals and no punctuation."""
+    page, heading = link.groups()
+    anchor = re.sub(r"[^\w-]", "", heading.lower())
+    return f"]({page}#{anchor})"
+
+
 def send_out(notebook: Notebook, home: Repository) -> None:
     """Make a chapter stand alone: it installs this very commit, and its links lead to the site."""
 
@@ -114,7 +123,12 @@ def send_out(notebook: Notebook, home: Repository) -> None:
         page = posixpath.normpath(f"book/{'api' if link[1] == 'reference' else link[1]}")
         return f"]({home.site}/{page}.html{f'#{link[2]}' if link[2] else ''})"
 
+    def to_heading(link: re.Match[str]) -> str:
+        """A link within the chapter stays in the notebook, and so keeps its form."""
+        return _to_heading_on_the_site(link) if link[1] else link[0]
+
     set_install_cell(notebook, f"git+{home.url}@{home.commit}")
+    _replace(notebook, HEADING_LINK, to_heading)
     _replace(notebook, _LINK, on_the_site)
 
 
@@ -172,6 +186,7 @@ def for_the_site(notebook: Notebook) -> None:
         entry = rf'{{.glossary}}\n\1\n: <span id="{cell.id}"></span>'
         cell.source = re.sub(r"^\*\*(.+?):\*\* ", entry, cell.source)
     _replace(notebook, re.compile(r"\]\(reference.ipynb\)"), "](api.md)")
+    _replace(notebook, HEADING_LINK, _to_heading_on_the_site)
     _replace(notebook, _DEEP_LINK, r'<a href="\2.html#\3">\1</a>')
 
 
