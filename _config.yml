@@ -19,6 +19,7 @@ sphinx:
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
+    html_context: {default_mode: auto} # Follow the theme of the reader's device.
     html_css_files: [book.css]
     html_js_files: [book.js]
     html_static_path: [book/_static]

@@ -151,6 +151,35 @@ def test_an_error_is_legible_in_the_dark(site, visit, kind):
     assert serious_faults(page, f".output.{kind}") == []
 
 
+def test_a_dark_picture_has_no_light_specks_at_its_corners(site, visit):
+    page = visit(site / "book/05-systematicity.html", color_scheme="dark")
+    pictures = page.locator(".esn-picture:visible").all()
+    assert pictures
+    for picture in pictures:
+        greys = np.asarray(Image.open(io.BytesIO(picture.screenshot())).convert("L"))
+        edges = [0, 1, 2, -3, -2, -1]
+        assert greys[np.ix_(edges, edges)].max() <= np.median(greys) + 5
+
+
+def test_a_first_visit_has_a_valid_theme(site, visit):
+    page, logged = visit("about:blank"), []
+    page.on("console", lambda message: logged.append(message.text))
+    page.goto((site / "book/glossary.html").as_uri())
+    assert any("auto mode" in line for line in logged)
+    assert not any("invalid theme mode" in line for line in logged)
+
+
+def test_the_key_of_a_bar_chart_shows_pieces_of_its_bars(site, visit):
+    chart = visit(site / "book/02-scoring.html").locator(".esn-chart").first
+    symbols = chart.locator(".esn-means path")
+    expect(symbols).to_have_count(2)
+    for symbol in symbols.all():
+        fills_its_corner = "path => path.isPointInFill(new DOMPoint(3, -2))"
+        assert symbol.evaluate(fills_its_corner)
+        style = symbol.get_attribute("style")
+        assert chart.locator(f'rect[style="{style}"]').count() > 0
+
+
 def test_every_glossary_entry_has_an_anchor(site, visit):
     page = visit((site / "book/glossary.html").as_uri() + "#term-Unigram")
     expect(page.locator("dt", has_text="Unigram")).to_be_in_viewport()

@@ -1,16 +1,18 @@
 // Controls, a legend with mean scores, and panels: a chart of display/charts.py, in the page.
 import { addControls } from "./controls.js";
 import { add } from "./page.js";
-import { addMarker, drawLines, drawRows } from "./panels.js";
+import { addMarker, addSwatch, drawLines, drawRows } from "./panels.js";
 
-function drawLegend(table, { looks, means = {}, y, legend = true }) {
+function drawLegend(table, { kind, looks, means = {}, y, legend = true }) {
   table.replaceChildren();
   table.hidden = !legend;
   const head = add(add(table, "thead"), "tr");
   if (Object.keys(means).length) add(head, "th", { scope: "col" }, `mean ${y}`);
   for (const look of looks) {
     const cell = add(head, "th", { scope: "col" });
-    addMarker(add(cell, "svg", { viewBox: "-4 -4 8 8", "aria-hidden": true }), look, 0, 0);
+    const symbol = add(cell, "svg", { viewBox: "-4 -4 8 8", "aria-hidden": true });
+    if (kind === "bars") addSwatch(symbol, look);
+    else addMarker(symbol, look, 0, 0);
     cell.append(look.label);
   }
   const body = add(table, "tbody");

@@ -46,6 +46,11 @@ export function addMarker(svg, look, x, y, scale = 1) {
   return add(svg, "path", { d: MARKERS[look.marker] ?? DIAMOND, style: painted(look), transform });
 }
 
+/** A piece of a bar, for the key of a bar chart. */
+export function addSwatch(svg, look) {
+  return add(svg, "path", { d: "M-3.5-2.5h7v5h-7z", style: painted(look) });
+}
+
 function addFrame(parent, chart, { title, subtitle, ticks, lines }, width, height) {
   const spoken = chart.looks.map(({ label }, n) => `${label}: ${lines[n].map((v) => v ?? "none")}`);
   const svg = add(parent, "svg", {
