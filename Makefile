@@ -12,10 +12,17 @@ OLD_CHARDET := chardet==5.2.0
 export ESNLAB_SHARD ?= 1
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
-.PHONY: book lab test lint unit outputs results benchmark pins
+.PHONY: book chapter lab test lint unit outputs results benchmark pins
 
 book: .venv/book-ready
 	$(BIN)/jupyter-book build . -W --keep-going --all
+
+# Reruns one chapter, such as ONLY=05-systematicity, and renews its page.
+WHICH_CHAPTER = Please name a chapter, as in make chapter ONLY=05-systematicity
+CHAPTER = $(basename $(notdir $(ONLY)))
+chapter: .venv/book-ready
+	$(BIN)/python -m esnbook.build.refresh book/$(or $(CHAPTER),$(error $(WHICH_CHAPTER))).ipynb
+	ESNLAB_CHAPTER=$(CHAPTER) $(BIN)/jupyter-book build . -W --keep-going
 
 # Trusted notebooks show their figures before they are run.
 lab: .venv/book-ready

@@ -518,6 +518,26 @@ def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clo
     assert f'source = "git+https://github.com/some/book@{commit}"' in download.cells[1].source
 
 
+def test_one_chapter_is_rebuilt_without_running_the_others(tmp_path):
+    shutil.copytree(ROOT / "book/_static", tmp_path / "book/_static")
+    shutil.copy(ROOT / "_config.yml", tmp_path)
+    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/a\nchapters: [{file: book/b}]")
+    for name in "ab":
+        cell = v4.new_code_cell("print(__import__('os').environ['WORD'])")
+        write_chapter(tmp_path / f"book/{name}.ipynb", cell)
+
+    def shown(word, chapter):
+        """Build the book while each chapter prints the word. Gives the pages that show it."""
+        command = [Path(sys.executable).with_name("jupyter-book"), "build", tmp_path, "-W"]
+        run(*command, WORD=word, ESNLAB_CHAPTER=chapter)
+        pages = sorted(tmp_path.glob("_build/html/book/*.html"))
+        return [page.stem for page in pages if word in page.read_text(encoding="utf-8")]
+
+    assert shown("giraffes", chapter="b") == ["a", "b"]
+    assert shown("elephants", chapter="b") == ["b"]
+    assert shown("brothers", chapter="") == ["a", "b"]
+
+
 def test_the_site_folds_the_settings_and_the_imports():
     notebook = read(*ROOT.glob("book/02*"))
     chapters.for_the_site(notebook)

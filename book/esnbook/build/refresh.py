@@ -48,6 +48,10 @@ def main() -> None:
         "--send-out", action="store_true", help="only write the published addresses into them"
     )
     arguments = parser.parse_args()
+    for path in arguments.chapters:
+        if not path.is_file():
+            names = ", ".join(sorted(notebook.stem for notebook in BOOK.glob("*.ipynb")))
+            sys.exit(f"error: there is no file {path}. The book's notebooks are {names}")
     for path in arguments.chapters or sorted(BOOK.glob("*.ipynb")):
         print(path.name, file=sys.stderr)
         (send_out if arguments.send_out else refresh)(path.resolve())

@@ -1,6 +1,7 @@
 """The Sphinx extension: all that ties the book to Jupyter Book 1."""
 
 import os
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,18 @@ def configure(app: Any, config: Any) -> None:
     )
 
 
-def all_chapters(app: Any, env: Any, *changes: Any) -> list[str]:
-    """Every build runs every chapter, since a cache would hide a broken library."""
-    return sorted(name for name in env.found_docs if str(env.doc2path(name)).endswith(".ipynb"))
+def _notebooks(env: Any, names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if str(env.doc2path(name)).endswith(".ipynb"))
+
+
+def outdated_chapters(app: Any, env: Any, *changes: Any) -> list[str]:
+    """A build runs every chapter, because a cache would hide a broken library.
+
+    The exception is ``make chapter``, which names the one that somebody is editing.
+    """
+    if chapter := os.environ.get("ESNLAB_CHAPTER"):
+        return [f"book/{chapter}"]
+    return _notebooks(env, env.found_docs)
 
 
 def _executed(path: Path) -> str:
@@ -48,7 +58,7 @@ def _executed(path: Path) -> str:
 def start_chapters(app: Any, env: Any, names: list[str]) -> None:
     """Jupyter Book would run them one by one."""
     pool = ThreadPoolExecutor(AT_A_TIME)
-    for name in all_chapters(app, env):
+    for name in _notebooks(env, names):
         running[name] = pool.submit(_executed, Path(env.doc2path(name)))
     pool.shutdown(wait=False)
 
@@ -90,7 +100,7 @@ def drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree
 
 def setup(app: Any) -> dict[str, bool]:
     app.connect("config-inited", configure)
-    app.connect("env-get-outdated", all_chapters)
+    app.connect("env-get-outdated", outdated_chapters)
     app.connect("env-before-read-docs", start_chapters)
     app.connect("source-read", read_chapter)
     app.connect("html-page-context", drop_thebe, priority=900)
