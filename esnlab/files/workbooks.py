@@ -41,7 +41,7 @@ def _sheets_of_other_programs(data: io.BytesIO) -> dict[str, list[Row]]:
         sheets = book.book.sheets_metadata
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         options = {"header": None, "dtype": object, "na_filter": False}
-        return {name: rows_of(book.parse(name, **options)) for name in visible}
+        return {name: rows_of(pd.read_excel(book, name, **options)) for name in visible}
 
 
 def _text(cell: Any, source: Any) -> str:
