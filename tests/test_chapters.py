@@ -540,6 +540,7 @@ def test_one_chapter_is_rebuilt_without_running_the_others(tmp_path):
 
 def test_the_site_folds_the_settings_and_the_imports():
     notebook = read(*ROOT.glob("book/02*"))
+    chapters.open_solutions(notebook)  # The build does this when it runs the chapter.
     chapters.for_the_site(notebook)
     folded = [cell.source.split()[0] for cell in chapters.tagged(notebook, "hide-cell")]
     assert folded[:2] == ["seed", "from"]
