@@ -38,8 +38,12 @@ def write_table(folder: Path, table: pd.DataFrame) -> None:
     if not path.exists():
         write_csv(table, path)
     elif path.read_bytes().splitlines() != csv_text(table).encode().splitlines():
-        advice = "To get the table of this sweep, rename that file and run the sweep again"
-        warn(str(path), f"this differs from the sweep's fits, and was left as it is. {advice}")
+        warn(
+            str(path),
+            "this differs from the sweep's fits, and was left as it is. The scores that you get "
+            "now are those in fits.jsonl. If you edited that file, choose another folder. "
+            "Otherwise rename sweep.csv, and run the sweep again to get a new one",
+        )
 
 
 def resume(
@@ -87,7 +91,8 @@ def _stored_settings(path: Path) -> Row:
     try:
         stored = dict(json.loads(path.read_text(encoding="utf-8-sig")))
     except (ValueError, TypeError):
-        raise InputError(f"{path} is damaged, or is not a sweep's") from None
+        advice = "Restore that file, or choose another folder"
+        raise InputError(f"{path} is damaged, or is not a sweep's. {advice}") from None
     if stored.get("format") != FORMAT or not isinstance(stored.get("grid"), dict):
         raise InputError(f"{path} does not describe a sweep of format {FORMAT}")
     return stored
