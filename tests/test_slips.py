@@ -31,6 +31,7 @@ from esnlab import (
     train,
 )
 from esnlab.grammar.notation import parse_rules
+from esnlab.grammar.recognise import looks_like_rules
 
 TEXT = ["owls hoot", "owls see elks", "elks see owls"]
 AGREEING = """S -> N[NUM=?n] V[NUM=?n]
@@ -71,6 +72,11 @@ SLIPS = {
     ): "line 2: the feature NUN stands nowhere else; is it NUM",
     AGREEING.replace("N[NUM=sg", "N[NUMBER=sg"): "line 2: the feature NUMBER stands nowhere",
     AGREEING.replace("V[NUM=?n", "V[NUM=?m"): "line 1: ?n and ?m differ, so N and V need not agree",
+    AGREEING.replace("N[NUM=sg", "N[NUMBER=sg").replace(
+        "N[NUM=pl", "N[NUMBER=pl"
+    ): "line 2: no rule asks for the feature NUMBER; is it NUM?",
+    "1 ROOT NP VP\n1 NP owls\n1 VP see np": "line 3: np is undefined; is it NP?",
+    "S -> 'owls', 'elks'": "line 1: , is undefined; put | between alternatives",
     "S -> NP 'see' 'NP'\nNP -> 'owls'": "line 1: the word 'NP' is spelled like a category",
     "S -> (Det) 'owls'\nDet -> 'the'": "line 1: (Det) is undefined; write an optional",
     "1 ROOT N\n1 N owls, elks": "line 2: owls, looks like a word in a list",
@@ -187,6 +193,46 @@ def test_every_command_tells_a_grammar_by_its_content(saved, name, text):
         esnlab.Task.read(None, TEXT, path)
     with pytest.raises(InputError, match="is a grammar"):
         score(train("kn", TEXT), path)
+
+
+@pytest.mark.parametrize("has_titles", [True, False])
+@pytest.mark.parametrize("items", [("1", "2"), ("good", "bad")])
+def test_a_table_with_tabs_and_numbered_participants_is_no_grammar(saved, items, has_titles):
+    rows = ["participant\titem\tposition\tword"] if has_titles else []
+    for item, sentence in zip(items, TEXT):
+        for position, word in enumerate(sentence.split(), 1):
+            rows.append(f"1\t{item}\t{position}\t{word}")
+    path = saved("\n".join(rows), "times.tsv")
+    layout = {} if has_titles else {"column": "V4", "by": "V1,V2"}
+    model = train("kn", path, **layout)
+    assert model.vocabulary[2:] == ("elks", "hoot", "owls", "see")
+    assert len(score(model, path, **layout)) == len(score(model, TEXT[:2]))
+    assert not looks_like_rules(path.read_text(), model.vocabulary)
+
+
+def test_a_condition_called_s_is_no_start_symbol():
+    assert not looks_like_rules("item\tnumber\tword\n1\tS\towl\n1\tP\towls\n2\tS\telk", [])
+
+
+@pytest.mark.parametrize("names", ["S N V", "Clause N V", "0 1 2"])
+def test_a_grammar_with_tabs_is_no_table(names):
+    start, noun, verb = names.split()
+    text = f"1\t{start}\t{noun} {verb}\n1\t{noun}\towls\n1\t{verb}\thoot"
+    assert looks_like_rules(text, [])
+    assert looks_like_rules(text, ["owls", "hoot"])
+
+
+def test_train_says_that_it_read_a_grammar_and_takes_no_layout_for_one(cli, saved, tmp_path):
+    command = ["train", "--model", "kn", "--train", saved(AGREEING, "g.txt")]
+    code, _, said = cli(*command, "--out", tmp_path / "a.npz")
+    assert (code, "g.txt: a grammar" in said) == (0, True)
+    code, _, said = cli(*command, "--column", "V3", "--out", tmp_path / "b.npz")
+    assert (code, "fits none of the files" in said) == (2, True)
+
+
+def test_a_word_may_be_spelled_like_the_category_that_lists_it():
+    grammar = Grammar("1 ROOT go to bed\n1 ROOT go TO sea\n1 TO to")
+    assert grammar.allows(["go to bed", "go to sea"]).all()
 
 
 def test_sentences_are_sentences_under_any_name(saved):

@@ -25,7 +25,7 @@ class _Use(NamedTuple):
 def feature_slips(written: Sequence[Written]) -> list[str]:
     uses_by_rule = [list(_uses(one)) for one in written]
     uses = [use for own in uses_by_rule for use in own]
-    slips = [*_names_alike(uses), *_stray_features(uses)]
+    slips = [*_names_alike(uses), *_stray_features(uses), *_renamed_features(uses)]
     slips += [slip for own in uses_by_rule for slip in _untied_variables(own)]
     return list(dict.fromkeys(slips))
 
@@ -79,6 +79,29 @@ def _stray_features(uses: list[_Use]) -> Iterator[str]:
             for other in sorted(missing & features_with[use.value]):
                 fault = f"the feature {use.feature} stands nowhere else"
                 yield f"{use.where}: {fault}; is it {other}? If not, remove it"
+
+
+def _renamed_features(uses: list[_Use]) -> Iterator[str]:
+    """A feature that has one name in the rules of a category, and another where that is used."""
+    given = defaultdict(set)
+    asked = defaultdict(set)
+    features_with = defaultdict(set)
+    for use in uses:
+        features_of = given if use.is_in_head else asked
+        features_of[use.category].add(use.feature)
+        features_with[use.value].add(use.feature)
+    ever_asked = {feature for features in asked.values() for feature in features}
+    lines = Counter(feature for feature, _ in {(use.feature, use.where) for use in uses})
+    for use in uses:
+        # A feature on a single line is reported as a stray one.
+        if use.feature in ever_asked or lines[use.feature] == 1:
+            continue
+        if use.value in ("0", "1") or use.value[0] == "?":
+            continue
+        never_given = asked[use.category] - given[use.category]
+        for other in sorted(never_given & features_with[use.value]):
+            fault = f"no rule asks for the feature {use.feature}"
+            yield f"{use.where}: {fault}; is it {other}? If not, remove it"
 
 
 def _untied_variables(uses: list[_Use]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from esnlab.checks import InputError
 from esnlab.files.annotated import is_treebank
+from esnlab.files.reading import current
 from esnlab.files.text import Document
 from esnlab.files.words import normalise
 from esnlab.grammar.column_notation import NUMBERING, counts_up, is_row
@@ -31,6 +32,7 @@ def as_grammar(source: Any, words: Collection[str] = ()) -> Grammar | None:
         if is_text and looks_like_rules(file.text, words, file.name):
             if len(files) > 1:
                 raise InputError(f"{file.name} is a grammar, so it can't be read with other files")
+            current().notes.append(f"read {file.name}: a grammar")
             return Grammar.from_document(file)
     return None
 
@@ -55,7 +57,33 @@ def looks_like_rules(text: str, words: Collection[str], source: str = "the text"
     rows = [row for row in rows if len(row) > 1]
     if 2 * len(rows) <= len(lines) or re.match(NUMBERING, lines[0]) or is_treebank(lines):
         return False
+    if _is_table(lines, rows):
+        return False
     return _are_rules_over(rows, known, source) if known else _are_rules(rows)
+
+
+def _is_table(lines: list[str], rows: list[list[str]]) -> bool:
+    """Whether lines that begin with a number are data, such as a participant, an item and a word.
+
+    With tabs between its cells, such a table has the shape of the column format.
+    """
+    if not all("\t" in line for line in lines[:20]):
+        return False
+    heads = [row[1] for row in rows]
+    if "ROOT" in heads:
+        return False
+    # Numbers are items or positions, unless the first row holds nothing but numbered categories.
+    if all(head.isdigit() for head in heads):
+        return not all(cell.isdigit() for cell in rows[0][1:])
+    has_titles = not is_row(lines[0])
+    if heads[0].lower() in USUAL_STARTS and not has_titles:
+        return False
+    # The categories of a grammar come back inside its rules, and the names of conditions don't.
+    inside = {token for row in rows for token in row[2:]}
+    later_heads = set(heads) - {heads[0]}
+    if later_heads:
+        return 2 * len(later_heads & inside) <= len(later_heads)
+    return has_titles
 
 
 def _are_rules(rows: list[list[str]]) -> bool:

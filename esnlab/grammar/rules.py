@@ -42,7 +42,8 @@ def read_weight(text: str, where: str) -> float:
     except (ValueError, ZeroDivisionError):
         weight = math.nan
     if not 0 <= weight < math.inf:
-        raise InputError(f"{where}: the weight {text!r} is not a finite number of at least 0")
+        fault = f"the weight {text!r} is not a finite number of at least 0"
+        raise InputError(f"{where}: {fault}; write it like 0.6, 3/5 or 3")
     return weight
 
 

@@ -34,6 +34,8 @@ def words_like_categories(rows: Sequence[tuple[str, str, list[str]]]) -> list[st
     # These categories list words, and nothing else.
     lexical = {head for _, head, body in rows if any(name.islower() for name in body)}
     lexical -= {head for _, head, body in rows if heads.keys() & body}
+    # A word with a rule of its own is surely meant, as "to" is beside the category TO.
+    listed_words = {body[0] for _, _, body in rows if len(body) == 1}
     slips: dict[str, str] = {}
     for where, head, body in rows:
         stands_by_category = bool(heads.keys() & body)
@@ -42,6 +44,9 @@ def words_like_categories(rows: Sequence[tuple[str, str, list[str]]]) -> list[st
             meant = unused_categories.like(name) if stands_by_category else []
             if len(name) > 1 and not name.islower() and not is_one_of_the_words:
                 meant += categories.like(name)
+            is_other_category = name.upper() in heads and name.upper() != head
+            if len(name) > 1 and is_other_category and name not in listed_words:
+                meant.append(name.upper())
             is_named_so = _CATEGORY_NAME.fullmatch(name) and not is_one_of_the_words
             is_placed_so = stands_by_category and name[0].isupper() and name != "I"
             if meant:
@@ -70,6 +75,8 @@ def category_slips(written: Sequence[Written], start: str | None) -> list[str]:
             advice = "give it a rule, or put a word in quotes"
             if re.search(r"^\(|[)*+?]$", name):
                 advice = "write an optional or repeated part as alternatives, as in Det N | N"
+            elif name == ",":
+                advice = "put | between alternatives, or put the comma in quotes if it is a word"
             slips.append(f"{where}: {name} is undefined; {advice}")
     first = Symbol(parse(start).name if start else bare[0].head)
     used = below(bare, [first.name])

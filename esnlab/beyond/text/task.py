@@ -94,10 +94,10 @@ def train(
     if hasattr(chosen, "scores_on"):
         raise InputError(f"{model} consults the answers of a test, so it is no model; try kn")
     first, *others = sources = each_source(sentences)
-    if grammar := as_grammar(sources if others else first):
-        corpus = grammar.sample(SENTENCES, seed)
-    else:
-        with reading(column, by, sheet):
+    with reading(column, by, sheet):
+        if grammar := as_grammar(sources if others else first):
+            corpus = grammar.sample(SENTENCES, seed)
+        else:
             corpus = read_text(sources if others else first)
     with showing(progress):
         return fit(deepcopy(chosen), corpus.with_vocabulary(vocabulary_of(corpus, min_count)), seed)
