@@ -210,6 +210,14 @@ def test_a_table_with_tabs_and_numbered_participants_is_no_grammar(saved, items,
     assert not looks_like_rules(path.read_text(), model.vocabulary)
 
 
+@pytest.mark.parametrize("above", ["", "Reading times\n\n"])
+@pytest.mark.parametrize("point", ["", ".0"])
+def test_a_title_or_a_decimal_point_does_not_make_a_table_a_grammar(above, point):
+    rows = [f"1{point}\t{item}{point}\t{n}{point}\towls" for item in (1, 2) for n in (1, 2, 3)]
+    text = above + "participant\titem\tposition\tword\n" + "\n".join(rows)
+    assert not looks_like_rules(text, [])
+
+
 def test_a_condition_called_s_is_no_start_symbol():
     assert not looks_like_rules("item\tnumber\tword\n1\tS\towl\n1\tP\towls\n2\tS\telk", [])
 

@@ -83,8 +83,8 @@ def _stray_features(uses: list[_Use]) -> Iterator[str]:
 
 def _renamed_features(uses: list[_Use]) -> Iterator[str]:
     """A feature that has one name in the rules of a category, and another where that is used."""
-    given = defaultdict(set)
-    asked = defaultdict(set)
+    given: dict[str, set[str]] = defaultdict(set)
+    asked: dict[str, set[str]] = defaultdict(set)
     features_with = defaultdict(set)
     for use in uses:
         features_of = given if use.is_in_head else asked

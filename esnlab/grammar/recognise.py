@@ -67,13 +67,13 @@ def _is_table(lines: list[str], rows: list[list[str]]) -> bool:
 
     With tabs between its cells, such a table has the shape of the column format.
     """
-    if not all("\t" in line for line in lines[:20]):
+    if not all("\t" in line for line in lines if is_row(line)):
         return False
     heads = [row[1] for row in rows]
     if "ROOT" in heads:
         return False
     # Numbers are items or positions, unless the first row holds nothing but numbered categories.
-    if all(head.isdigit() for head in heads):
+    if all(head[0].isdigit() for head in heads):
         return not all(cell.isdigit() for cell in rows[0][1:])
     has_titles = not is_row(lines[0])
     if heads[0].lower() in USUAL_STARTS and not has_titles:
