@@ -104,11 +104,7 @@ def test_a_chapter_is_stored_as_refresh_leaves_it(path):
 def prose_of(path):
     if path.suffix == ".md":
         return path.read_text(encoding="utf-8")
-    cells = read(path).cells
-    typed = [cell.source for cell in cells if cell.cell_type == "markdown"]
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    written = [output.get("data", {}).get("text/markdown", "") for output in outputs]
-    return "\n".join(typed + written)
+    return chapters.prose_of(path)
 
 
 def test_a_link_spells_its_heading_as_jupyterlab_does():

@@ -21,11 +21,21 @@ class _Use(NamedTuple):
     siblings: frozenset[str]
     is_in_head: bool
 
+    @property
+    def has_telling_value(self) -> bool:
+        """Whether the value can show which feature was meant.
+
+        A variable can't, and nor can 0 or 1, which all features that are on or off share.
+        """
+        return self.value not in ("0", "1") and self.value[0] != "?"
+
 
 def feature_slips(written: Sequence[Written]) -> list[str]:
     uses_by_rule = [list(_uses(one)) for one in written]
     uses = [use for own in uses_by_rule for use in own]
-    slips = [*_names_alike(uses), *_stray_features(uses), *_renamed_features(uses)]
+    # The number of lines on which each feature stands.
+    lines = Counter(feature for feature, _ in {(use.feature, use.where) for use in uses})
+    slips = [*_names_alike(uses), *_stray_features(uses, lines), *_renamed_features(uses, lines)]
     slips += [slip for own in uses_by_rule for slip in _untied_variables(own)]
     return list(dict.fromkeys(slips))
 
@@ -64,24 +74,22 @@ def _names_alike(uses: list[_Use]) -> Iterator[str]:
                     yield f"{where}: the {kind} {name} looks like {other}. {_RENAME}"
 
 
-def _stray_features(uses: list[_Use]) -> Iterator[str]:
+def _stray_features(uses: list[_Use], lines: Counter[str]) -> Iterator[str]:
     """A feature that stands on one line only, in the place of another that has the same value."""
-    lines = Counter(feature for feature, _ in {(use.feature, use.where) for use in uses})
     features_of = defaultdict(set)
     features_with = defaultdict(set)
     for use in (use for use in uses if lines[use.feature] > 1):
         features_of[use.category].add(use.feature)
         features_with[use.value].add(use.feature)
     for use in uses:
-        # All features that are on or off have the same two values, so those show nothing.
-        if lines[use.feature] == 1 and use.value not in ("0", "1") and use.value[0] != "?":
+        if lines[use.feature] == 1 and use.has_telling_value:
             missing = features_of[use.category] - use.siblings
             for other in sorted(missing & features_with[use.value]):
                 fault = f"the feature {use.feature} stands nowhere else"
                 yield f"{use.where}: {fault}; is it {other}? If not, remove it"
 
 
-def _renamed_features(uses: list[_Use]) -> Iterator[str]:
+def _renamed_features(uses: list[_Use], lines: Counter[str]) -> Iterator[str]:
     """A feature that has one name in the rules of a category, and another where that is used."""
     given: dict[str, set[str]] = defaultdict(set)
     asked: dict[str, set[str]] = defaultdict(set)
@@ -91,12 +99,9 @@ def _renamed_features(uses: list[_Use]) -> Iterator[str]:
         features_of[use.category].add(use.feature)
         features_with[use.value].add(use.feature)
     ever_asked = {feature for features in asked.values() for feature in features}
-    lines = Counter(feature for feature, _ in {(use.feature, use.where) for use in uses})
     for use in uses:
         # A feature on a single line is reported as a stray one.
-        if use.feature in ever_asked or lines[use.feature] == 1:
-            continue
-        if use.value in ("0", "1") or use.value[0] == "?":
+        if use.feature in ever_asked or lines[use.feature] == 1 or not use.has_telling_value:
             continue
         never_given = asked[use.category] - given[use.category]
         for other in sorted(never_given & features_with[use.value]):

@@ -78,12 +78,19 @@ def _is_table(lines: list[str], rows: list[list[str]]) -> bool:
     has_titles = not is_row(lines[0])
     if heads[0].lower() in USUAL_STARTS and not has_titles:
         return False
-    # The categories of a grammar come back inside its rules, and the names of conditions don't.
-    inside = {token for row in rows for token in row[2:]}
-    later_heads = set(heads) - {heads[0]}
-    if later_heads:
-        return 2 * len(later_heads & inside) <= len(later_heads)
+    if len(set(heads)) > 1:
+        return not _are_linked(rows)
     return has_titles
+
+
+def _are_linked(rows: list[list[str]]) -> bool:
+    """Whether most left-hand sides, apart from the first, also stand on a right-hand side.
+
+    The categories of a grammar do. The first words of prose and the names of conditions don't.
+    """
+    later_heads = {row[1] for row in rows} - {rows[0][1]}
+    inside = {token for row in rows for token in row[2:]}
+    return 2 * len(later_heads & inside) > len(later_heads)
 
 
 def _are_rules(rows: list[list[str]]) -> bool:
@@ -93,10 +100,7 @@ def _are_rules(rows: list[list[str]]) -> bool:
         return True
     if counts_up([row[0] for row in rows]):
         return False
-    # The categories of a grammar come back inside its rules, and the first words of prose don't.
-    inside = {token for row in rows for token in row[2:]}
-    later_heads = set(heads) - {heads[0]}
-    are_linked = 2 * len(later_heads & inside) > len(later_heads)
+    are_linked = _are_linked(rows)
     if heads[0].lower() in USUAL_STARTS:
         return are_linked or heads[0].isupper()
     return are_linked and not any(head.islower() for head in heads)

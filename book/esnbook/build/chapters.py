@@ -87,13 +87,17 @@ def tagged(notebook: Notebook, tag: str) -> list[Any]:
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
 
 
-def words_of(path: Path) -> int:
-    """Of a chapter's prose, whether it was typed or written by a cell."""
+def prose_of(path: Path) -> str:
+    """A chapter's prose, whether it was typed or written by a cell."""
     cells = nbformat.read(path, as_version=4).cells
     prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     prose += [output.get("data", {}).get("text/markdown", "") for output in outputs]
-    return len(" ".join(prose).split())
+    return "\n".join(prose)
+
+
+def words_of(path: Path) -> int:
+    return len(prose_of(path).split())
 
 
 def has_code(notebook: Notebook) -> bool:
