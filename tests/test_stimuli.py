@@ -5,6 +5,7 @@ import json
 import math
 import re
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -127,8 +128,8 @@ def test_pairs_from_a_folder_by_paradigm(cli, saved, tmp_path):
     total = pd.read_csv(tmp_path / "out/pairs.csv")["surprisal_good"][0]
     assert total == pytest.approx(train("kn", TEXT).surprisal(["the owl hoots"]).sum())
     inputs = json.loads((tmp_path / "out/settings.json").read_text())["inputs"]
-    (digest,) = (digest for name, digest in inputs.items() if name.endswith(model.name))
-    assert digest == hashlib.sha256(model.read_bytes()).hexdigest()
+    digests = {Path(name).expanduser(): digest for name, digest in inputs.items()}
+    assert digests[model] == hashlib.sha256(model.read_bytes()).hexdigest()
 
 
 def test_cells_stay_text_and_numbers_stay_numbers(cli, saved, tmp_path):
