@@ -21,7 +21,7 @@ from nbformat.sign import NotebookNotary
 
 import esnlab
 from esnbook import exercises
-from esnbook.build import chapters, refresh
+from esnbook.build import chapters, refresh, text_checks
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = [
@@ -35,10 +35,9 @@ binder = pytest.mark.skipif(os.name == "nt", reason="Binder runs Linux")
 COLAB = ROOT / ".venv/colab"  # make test puts Colab's ipywidgets here.
 # For these chapters, some words of the caption of the figure that must follow the settings.
 FOLLOWS = {
-    "05": "your run",
-    "08": "your network",
-    "09": "your network",
-    "10": "Your two networks",
+    "06": "the slider that you moved last",
+    "08": "sentences read",
+    "10": "the slider that you moved last",
     "13": "your run",
     "15": "your contest",
     "16": "your toy",
@@ -329,8 +328,12 @@ class TestOtherSeeds:
         chapters.run(notebook, tmp_path, strict=True)
 
 
-@numbered_chapters
-def test_a_chapters_conclusion_is_guarded(path):
+@pytest.mark.parametrize(
+    "path",
+    [path for path in NOTEBOOKS if path.stem[0].isdigit() and not text_checks.module_of(path)],
+    ids=lambda path: path.stem,
+)
+def test_a_conclusion_that_code_writes_is_guarded(path):
     cells = read(path).cells
     (heading,) = (n for n, cell in enumerate(cells) if "## What we found" in cell.source)
     assert cells[heading].source.endswith("## What we found")
@@ -338,11 +341,11 @@ def test_a_chapters_conclusion_is_guarded(path):
 
 
 class TestReadersChanges:
-    def test_a_run_that_shows_otherwise_loses_its_conclusion(self, tmp_path):
+    def test_a_run_that_shows_otherwise_gets_a_note(self, tmp_path):
         change = "\nreservoir_scale = 0"
         outputs = outputs_with(*ROOT.glob("book/03*"), lambda _: change, tmp_path)
         shown = " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
-        assert "does remember a sentence" not in shown and "does not bear out" in shown
+        assert "Your run differs from the text" in shown and "little use of the echo" in shown
 
     def test_a_network_without_input(self, tmp_path):
         outputs_with(*ROOT.glob("book/04*"), lambda _: "\ninput_scale = 0", tmp_path)
@@ -350,13 +353,13 @@ class TestReadersChanges:
     def test_an_edited_grammar_is_the_one_that_is_computed_with(self, tmp_path):
         notebook = read(*ROOT.glob("book/01*"))
         (cell,) = (cell for cell in notebook.cells if cell.source.startswith("rules = "))
-        cell.source += """\nrules = rules.replace("'with'", "'near'")"""
+        cell.source = cell.source.replace("(rules)", """(rules.replace("'with'", "'near'"))""")
         chapters.run(notebook, tmp_path, strict=False)
         assert "they differ, by up to 0.075" in str(notebook.cells)
 
     def test_bad_input_is_its_message_alone(self, tmp_path):
         notebook = read(*ROOT.glob("book/10*"))
-        chapters.tagged(notebook, "parameters")[0].source += "\nspectral_radius = 1.1"
+        chapters.tagged(notebook, "parameters")[0].source += "\nreservoir_scale = 1.1"
         with pytest.raises(CellExecutionError):
             chapters.run(notebook, tmp_path, strict=False)
         (error,) = (o for cell in code_cells(notebook) for o in cell.outputs if "ename" in o)
@@ -484,12 +487,12 @@ def test_publishing_puts_chapters_that_stand_alone_on_a_branch(clone, tmp_path):
     assert run("git", "status", "--porcelain", cwd=work) == ""
 
 
-def build(folder, cells, repository, sent_out=""):
+def build(folder, cells, repository, sent_out="", name="a"):
     """Build a book of one chapter. Returns the finished process and the chapter's page."""
     shutil.copytree(ROOT / "book/_static", folder / "book/_static")
     shutil.copy(ROOT / "_config.yml", folder)
-    (folder / "_toc.yml").write_text("format: jb-book\nroot: book/a")
-    write_chapter(folder / "book/a.ipynb", *cells)
+    (folder / "_toc.yml").write_text(f"format: jb-book\nroot: book/{name}")
+    write_chapter(folder / f"book/{name}.ipynb", *cells)
     done = attempt(
         *(Path(sys.executable).with_name("jupyter-book"), "build", folder, "-W", "--keep-going"),
         PYTHONPATH=os.pathsep.join([str(ROOT), str(ROOT / "book")]),
@@ -497,7 +500,7 @@ def build(folder, cells, repository, sent_out=""):
         ESNLAB_BRANCH="trunk",
         ESNLAB_NOTEBOOKS=sent_out,
     )
-    return done, (folder / "_build/html/book/a.html").read_text(encoding="utf-8")
+    return done, (folder / f"_build/html/book/{name}.html").read_text(encoding="utf-8")
 
 
 def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clone, tmp_path):
@@ -539,7 +542,7 @@ def test_the_site_folds_the_settings_and_the_imports():
     chapters.open_solutions(notebook)  # The build does this when it runs the chapter.
     chapters.for_the_site(notebook)
     folded = [cell.source.split()[0] for cell in chapters.tagged(notebook, "hide-cell")]
-    assert folded[:2] == ["seed", "from"]
+    assert folded[:2] == ["seed", "import"]
     assert not any("Run All" in cell.source for cell in notebook.cells[2:])
 
 
@@ -556,6 +559,15 @@ def test_a_false_sentence_fails_the_build_and_no_address_means_no_buttons(tmp_pa
     assert done.returncode != 0
     assert "do not bear out this text: Pigs fly." in done.stdout + done.stderr
     assert not re.search("mybinder|colab.research|github.com/executablebooks", page)
+
+
+@pytest.mark.parametrize(("number", "builds"), [("0.68", True), ("0.86 or 0.77", False)])
+def test_a_translation_builds_unless_it_has_a_wrong_number(tmp_path, number, builds):
+    cell = v4.new_markdown_cell(f"Dieses Modell erreicht {number}.")
+    done, _ = build(tmp_path, [cell], "", name="02-scoring")
+    assert (done.returncode == 0) == builds
+    assert "no longer says “This model knows nothing" in done.stdout
+    assert ("has the number 0.77" in done.stdout + done.stderr) != builds
 
 
 def test_the_teachers_routes_have_the_words_and_exercises_that_they_state():

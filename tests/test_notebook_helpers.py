@@ -26,6 +26,15 @@ def test_a_false_sentence_is_a_note_for_a_reader_and_an_error_for_the_book(shown
         notebook.say("False.", when=False)
 
 
+def test_a_run_that_differs_from_the_text_gets_a_note_or_stops_the_build(shown, monkeypatch):
+    notebook.note_unless(True, "No note.")
+    notebook.note_unless(False, "Yours loses.")
+    assert shown == ["> **Your run differs from the text.** Yours loses."]
+    monkeypatch.setenv(STRICT, "1")
+    with pytest.raises(AssertionError, match="Yours loses."):
+        notebook.note_unless(False, "Yours loses.")
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs", "expected"),
     [

@@ -71,10 +71,10 @@ def test_the_verdict():
     )
 
 
-def test_a_language_and_its_text_reach_the_ripples():
+def test_the_seed_and_the_text_reach_the_ripples():
     drawn = {
         Ripple(units=10, **setting)._figure({"sentence": "boys", "other": "girls"})
-        for setting in [{}, {"sentences": 50}, {"language": "elman1991"}]
+        for setting in [{}, {"sentences": 50}, {"seed": 1}]
     }
     assert len(drawn) == 3
 

@@ -61,10 +61,10 @@ def test_a_tap_moves_a_slider_and_a_long_drag_does_not_flood_the_address(site, v
 def test_the_link_is_copied_and_an_impossible_value_is_named(site, visit):
     address = (site / "book/06-size-and-scaling.html").as_uri()
     page = visit(
-        f"{address}?units=30&reservoir=-5", permissions=["clipboard-read", "clipboard-write"]
+        f"{address}?units=30&network=-5", permissions=["clipboard-read", "clipboard-write"]
     )
     expect(page.locator(".esn-chart[aria-busy=false]")).to_be_visible()
-    expect(page.get_by_role("alert")).to_contain_text("“reservoir” is not possible here")
+    expect(page.get_by_role("alert")).to_contain_text("“network” is not possible here")
     page.get_by_role("link", name="Copy a link").click()
     expect(page.locator(".esn-share")).to_contain_text("Copied")
     copied = page.evaluate("navigator.clipboard.readText()")

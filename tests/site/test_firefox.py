@@ -6,7 +6,7 @@ import browsers
 import pytest
 from standalone import lines_in, lines_shown, page_of
 
-from esnbook.chapters.size_and_scaling import Figure1
+from esnbook.chapters.size_and_scaling import sliders
 from esnbook.widgets.learner import Learner
 
 STATUS = "document.querySelector('[aria-busy=false] [role=status]')?.textContent"
@@ -14,7 +14,10 @@ LINES = "[...document.querySelectorAll('.esn-plots svg')].map(svg => svg.ariaLab
 
 
 def test_both_networks_train_alike(visit, tmp_path):
-    figures = [(Figure1(), "units=40", "ESN+"), (Learner(units=40), "thousands-read=3", "ESN-MLP")]
+    figures = [
+        (sliders(), "units=40", "ESN+"),
+        (Learner(units=40), "thousands-read=3", "Network"),
+    ]
     with browsers.firefox(tmp_path) as send:
         firefox = browsers.WebDriver(send, False, 1280)
         for figure, query, model in figures:

@@ -133,9 +133,8 @@ class TestAFigureFollowsItsControls:
         paused = progress.inner_text()
         reload(page)
         expect(progress).to_have_text(paused)
-        enter(live.locator("input").first, "20")
-        expect(live).to_contain_text("units = 20")
-        assert progress.inner_text().startswith("2,000 sentences")
+        live.get_by_role("button", name="Read 10,000 more").click()
+        expect(progress).not_to_have_text(paused)
 
 
 @pytest.mark.sharded

@@ -9,7 +9,7 @@ from standalone import among_functions, dense, lines_shown, page_of, sparse
 
 from esnbook.widgets import learner
 from esnbook.widgets.learner import scored_as_in_2006
-from esnlab import ESNMLP, Corpus, InputError, frank2006
+from esnlab import ESNMLP, Corpus, frank2006
 from esnlab.papers.frank2006.experiment import ToCriterion
 
 
@@ -57,7 +57,7 @@ def test_the_browser_learns_as_the_library_does_from_the_same_weights(
     )
 
     curve = ToCriterion(network, probe).fit(corpus, 1).curve["performance"]
-    theirs = scored_as_in_2006(network).scores["score"]
+    theirs = scored_as_in_2006(network)
     scores = [score for line in ours["lines"] for score in line if score is not None]
     assert curve[1] > curve[0] + 0.1
     assert ours["performance"] == pytest.approx(curve[1], abs=1e-4)
@@ -89,38 +89,44 @@ def sentences_read(page):
     return int(page.get_by_role("status").inner_text().split()[0].replace(",", ""))
 
 
+def network_number(page):
+    return int(re.search(r"network=(\d+)", page.locator(".esn-share a").get_attribute("href"))[1])
+
+
+def test_each_reader_trains_a_network_of_their_own(address, visit):
+    pages = [visit(address) for _ in range(2)]
+    for page in pages:
+        for name in ("Play", "Pause"):
+            page.get_by_role("button", name=name).click()
+    assert network_number(pages[0]) != network_number(pages[1])
+
+
 def test_play_pause_and_restart(address, visit, in_worker, task):
     page = visit(address, 390)
-    status, faint = page.get_by_role("status"), page.locator(".esn-curve .esn-previous")
+    status = page.get_by_role("status")
     expect(status).to_have_text(re.compile("^0 sentences"))
-    page.get_by_role("button", name="Play").click()
-    expect(status).to_have_text(re.compile(r"^\d+,000 sentences"))
-    assert not faint.get_attribute("points")
-
-    page.get_by_role("slider", name="units").press("ArrowLeft")
-    page.get_by_role("slider", name="spectral radius").press("ArrowLeft")
-    page.get_by_role("button", name="5", exact=True).click()
-    page.get_by_role("button", name="Restart").click()
-    expect(status).to_have_text(re.compile(r"^\d+,000 sentences"))
+    for button in ("Play", "New network"):
+        page.get_by_role("button", name=button).click()
+        expect(status).to_have_text(re.compile(r"^\d+,000 sentences"))
     page.get_by_role("button", name="Pause").click()
     paused_at = sentences_read(page)
-    assert faint.get_attribute("points")
 
-    # What is shown must be what the controls say. The round under way may still come in.
+    # What is shown must be the network of the link. The round under way may still come in.
     reports = in_worker(
         """(() => {
-            const random = uniformNumbers(2);
+            const random = uniformNumbers(given.seed);
             const pupil = new Pupil(startingWeights(30, given.setting, random), given.task.rate);
             return Array.from({ length: given.rounds }, () => {
                 pupil.read(sample(given.task.grammar, 1000, random));
                 return pupil.examine(given.task).lines;
             }).slice(-2);
         })()""",
-        setting={"units": 30, "spectralRadius": 0.65, "hidden": 5},
+        setting={"units": 40, "spectralRadius": 0.7, "hidden": 10},
+        seed=1 + network_number(page),
         rounds=paused_at // 1000 + 1,
         task=task,
     )
-    shown = lines_shown(page, "ESN-MLP")
+    shown = lines_shown(page, "Network")
     assert any(
         np.allclose(shown, np.array(lines, dtype=float), rtol=0, atol=6e-4, equal_nan=True)
         for lines in reports
@@ -128,33 +134,9 @@ def test_play_pause_and_restart(address, visit, in_worker, task):
     assert sentences_read(page) <= paused_at + 1000
 
 
-def test_a_paused_run_outlives_a_slip_and_a_change_leaves_it_paused(address, visit):
-    page = visit(f"{address.as_uri()}?thousands-read=2")
-    status, track = page.get_by_role("status"), page.locator(".esn-track").nth(1)
-    expect(status).to_have_text(re.compile("^2,000 sentences"))
-    for name in ("Play", "Pause"):
-        page.get_by_role("button", name=name).click()
-    page.wait_for_selector("[aria-busy=false]")
-    before, box = status.inner_text(), track.bounding_box()
-    thumb = box["x"] + 8 + (box["width"] - 16) * 14 / 19, box["y"] + 10
-    page.mouse.move(*thumb)
-    page.mouse.down()
-    page.mouse.move(box["x"], thumb[1])
-    page.mouse.move(*thumb)
-    page.mouse.up()
-    page.keyboard.press("PageDown")
-    assert status.inner_text() == before
-    track.click()
-    expect(status).to_have_text(re.compile("^0 sentences"))
-    expect(page.locator(".esn-play")).to_have_text("Play")
-    expect(page.locator(".esn-key")).to_have_text("Faint: as it was with spectral radius = 0.7.")
-    page.get_by_role("slider", name="spectral radius").fill("14")
-    expect(status).to_have_text(before)
-
-
 @pytest.mark.parametrize(
     ("limit", "value", "ending"),
-    [("CRITERION", 0.4, "passed"), ("CAP", 2000, "2,000 sentences.*given up")],
+    [("CRITERION", 0.4, "complete"), ("CAP", 2000, "2,000 sentences.*limit")],
 )
 def test_training_stops_at_the_criterion_or_the_cap(
     task, visit, tmp_path, monkeypatch, limit, value, ending
@@ -169,13 +151,8 @@ def test_training_stops_at_the_criterion_or_the_cap(
 def test_a_browser_without_workers_says_so(address, visit):
     page = visit(address)
     page.evaluate("() => { window.Worker = undefined }")
-    page.get_by_role("button", name="Restart").click()
+    page.get_by_role("button", name="New network").click()
     expect(page.get_by_role("status")).to_contain_text("Training failed")
-
-
-def test_a_radius_of_1_is_refused():
-    with pytest.raises(InputError, match="spectral_radius"):
-        learner.Learner(spectral_radius=1)
 
 
 def test_with_a_kernel_it_is_the_librarys_network_that_learns(monkeypatch):
@@ -184,4 +161,13 @@ def test_with_a_kernel_it_is_the_librarys_network_that_learns(monkeypatch):
     monkeypatch.setattr(learner, "CRITERION", curve[1] - 0.01)
     figure = learner.Learner(units=40, sentences=5000)
     figure._ipython_display_()
-    assert f"1,000 sentences, performance {curve[1]:.3f}. It has passed" in figure.live.figure.value
+    expected = f"1,000 sentences read. The training score is {curve[1]:.3f}. Training is complete."
+    assert expected in figure.live.figure.value
+
+
+def test_with_a_kernel_a_button_trains_without_the_background():
+    figure = learner.Learner(units=10, sentences=1000)
+    figure._ipython_display_()
+    _, read_more, _ = figure.live.box.children[0].children
+    read_more.click()
+    assert "11,000 sentences read" in figure.live.figure.value

@@ -22,8 +22,17 @@ def address(ripple, tmp_path_factory):
 
 def labels(page):
     """Those of the first sentence's ponds, of the second's, and of the differences."""
-    texts = page.locator(".esn-ponds span").all_inner_texts()
-    return [texts[row::3] for row in range(3)]
+    return [row.locator("span").all_inner_texts() for row in page.locator(".esn-pond-row").all()]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_all_ponds_are_in_view_while_a_reader_taps_words(site, visit, width):
+    page = visit(site / "book/03-reservoir.html", width, reduced_motion="reduce")
+    to_the_top = "e => scrollBy({top: e.getBoundingClientRect().top - 64, behavior: 'instant'})"
+    page.locator(".esn-ponds").evaluate(to_the_top)
+    page.get_by_role("textbox").fill("boys see ")
+    expect(page.locator(".esn-ponds")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".esn-palette")).to_be_in_viewport(ratio=1)
 
 
 def echo_in_the_library(w, inputs, words):

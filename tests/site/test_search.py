@@ -24,7 +24,7 @@ def search(site, visit, query):
         ("Cernansky", "bibliography", "Čerňanský"),
         ("Kneser-Ney", "glossary", "Kneser"),
         ("even a blind guess", "07-strong-systematicity", "even a blind guess"),
-        ("random_connections", "03-reservoir", "random_connections"),
+        ("train_readout", "03-reservoir", "train_readout"),
         ("attractors", "glossary", "Attractor"),
     ],
 )
@@ -37,11 +37,11 @@ def test_a_result_quotes_its_match_and_leads_to_it(site, visit, query, name, quo
     expect(page.locator(":target")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("query", ["amnesic", "needs JavaScript figure", "92", "<b>zzz</b>", "?!"])
+@pytest.mark.parametrize("query", ["no_echo", "needs JavaScript figure", "92", "<b>zzz</b>", "?!"])
 def test_folded_code_and_parts_of_numbers_are_not_found(site, visit, query):
     marks = search(site, visit, query).locator("#search-results mark").all_inner_texts()
     assert set(marks) <= {"92"}
-    assert "amnesic" in (site / "book/03-reservoir.html").read_text("utf-8")
+    assert "no_echo" in (site / "book/03-reservoir.html").read_text("utf-8")
 
 
 def test_the_search_box_leads_to_the_results(site, visit):

@@ -10,13 +10,14 @@ from esnlab import Memoriser, frank2006, frank2008
 def test_a_sentence_grows_by_hand_and_a_slip_can_be_undone(site, visit):
     page = visit(site / "book/01-language.html", 390)
     expect(page.locator(".esn-tree em")).to_have_text(["girls", "see"])
-    for rule in ("N · 70%", "N_fem · 25%", "women · 33%"):
+    for rule in ("noun · 70%", "female noun · 25%", "women · 33%"):
         page.get_by_role("button", name=rule, exact=True).click()
+    expect(page.locator(".esn-grown")).to_have_text("Your sentence: girls see women")
     expect(page.locator(".esn-stranger")).to_have_text("women")
     expect(page.locator(".esn-hint")).to_contain_text(
         "no training sentence begins “girls see women”"
     )
-    page.locator(".esn-tree").get_by_role("button", name="S", exact=True).click()
+    page.locator(".esn-tree").get_by_role("button", name="sentence", exact=True).click()
     expect(page.locator(".esn-tree em")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".esn-tree em")).to_have_text(["girls", "see", "women"])
@@ -26,7 +27,7 @@ def test_sentences_by_chance_are_judged_as_the_grammars_judge_them(site, visit):
     page, verdicts = visit(site / "book/01-language.html", 390), set()
     page.evaluate("let x = 1; Math.random = () => (x = (x * 16807) % 2147483647) / 2147483647")
     for _ in range(25):
-        page.get_by_role("button", name="by chance").click()
+        page.get_by_role("button", name="random").click()
         sentence = [page.locator(".esn-tree em").all_inner_texts()]
         in_training = "could be" in page.locator(".esn-grower [role=status]").inner_text()
         assert frank2008.true_grammar().allows(sentence)[0]
@@ -49,8 +50,8 @@ def test_the_memoriser_is_the_librarys(site, visit):
 
 def test_a_point_shows_where_its_probability_goes(site, visit):
     page = visit(site / "book/09-hard-points.html", 390)
-    page.get_by_role("button", name="SRC1", exact=True).click()
-    page.get_by_role("button", name="SRC1, word 4").press("Enter")
+    page.get_by_role("button", name="Type 1", exact=True).click()
+    page.get_by_role("button", name="Type 1, word 4").press("Enter")
     masses = load("masses-2006").query("type == 'SRC1' and position == 4")
     expected = masses[["grammatical", "wrong number", "verb", "noun", "that", "[end]"]].mean()
     bars = page.locator(".esn-inspector .esn-rows rect title").all_text_contents()

@@ -5,10 +5,10 @@ import pytest
 from playwright.sync_api import expect
 from standalone import among_functions, dense, lines_shown, page_of, sparse
 
-from esnbook.chapters import size_and_scaling as trainer
+from esnbook.chapters.size_and_scaling import sliders
+from esnbook.widgets import trainer
 from esnlab import ESN
 from esnlab.base.seeds import repetition_seeds
-from esnlab.papers.frank2008.language import TESTS
 
 SEED = repetition_seeds(0, 1)[0]
 
@@ -27,7 +27,7 @@ def in_worker(browser):
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    return page_of(trainer.Figure1(), tmp_path_factory.mktemp("trainer"))
+    return page_of(sliders(), tmp_path_factory.mktemp("trainer"))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_the_browser_scores_as_the_library_does_on_the_same_weights(
     ours = in_worker("trainAndScore(given.network, given.task)", network=network, task=task)
 
     result = trainer.at_setting([model], **setting)
-    theirs = np.concatenate([result.by_point(model, test).iloc[0] for test in TESTS])
+    theirs = result.by_point(model, "systematicity").iloc[0]
     assert ours["rank"] == esn.notes["rank"]
     assert (ours["rank"] == units + 1) == full_rank
     np.testing.assert_allclose(np.concatenate(ours["lines"]), theirs, rtol=0, atol=1e-4)
@@ -108,7 +108,7 @@ def test_the_page_trains_what_its_sliders_say(address, visit, in_worker, task):
     figure = page.locator(".esn-trainer")
     assert all(int(slider.get_attribute("max")) >= 20 for slider in figure.locator("input").all())
     # Each move comes while the one before is still training.
-    figure.get_by_role("slider", name="units").fill("3")
+    figure.get_by_role("slider", name="units").fill("1")
     figure.locator(".esn-track").nth(1).tap()
     figure.get_by_role("slider", name="input scale").press("ArrowLeft")
     before = trained(figure, "ESN+")
@@ -118,55 +118,24 @@ def test_the_page_trains_what_its_sliders_say(address, visit, in_worker, task):
     values = [float(s.get_attribute("aria-valuetext")) for s in figure.locator("input").all()]
     assert values[0] == 40 and 0.4 < values[1] < 0.8 and values[2] == 1.5
     setting = dict(zip(["units", "reservoirScale", "inputScale"], values), seed=SEED + 1)
-    means = figure.get_by_role("row", name="systematicity").locator("td").all_inner_texts()
-    for label, mean in zip(["ESN", "ESN+"], means):
+    for label in ["Plain ESN", "ESN+"]:
         expected = in_worker(
             "trainAndScore(randomNetwork(given.task.wordVectors, given.setting), given.task)",
             task=task,
-            setting=setting | {"shuffled": label == "ESN"},
+            setting=setting | {"shuffled": label == "Plain ESN"},
         )["lines"]
         np.testing.assert_allclose(trained(figure, label), expected, rtol=0, atol=6e-4)
-        assert float(mean) == pytest.approx(np.mean(expected[4:]), abs=6e-4)
-    markov = trainer.at_setting([]).by_point("markov", "systematicity")
-    assert float(means[2]) == pytest.approx(markov.mean(axis=None), abs=1e-3)
-
-
-def test_the_spread_is_that_of_five_reservoirs_after_a_shared_link(address, visit, in_worker, task):
-    page = visit(f"{address.as_uri()}?units=10&reservoir=3")
-    runs = in_worker(
-        """[3, 4, 5, 6, 7].map(n => trainAndScore(
-            randomNetwork(given.task.wordVectors, {...given.setting, seed: given.seed + n}),
-            given.task,
-        ).lines)""",
-        task=task,
-        setting={"units": 10, "reservoirScale": 0.95, "inputScale": 2},
-        seed=SEED,
-    )
-    means, note = np.mean(np.array(runs)[:, 4:], axis=(1, 2)), page.locator(".esn-note")
-    expect(note).to_contain_text("Bands span 5 reservoirs")
-    assert f"ESN+ {means.min():.3f} to {means.max():.3f}" in note.inner_text()
-    np.testing.assert_allclose(lines_shown(page, "ESN+"), runs[0], rtol=0, atol=6e-4)
-    bands = page.locator(".esn-plots rect[style*='#0072B2']")
-    heights = bands.evaluate_all("all => all.map(band => band.height.baseVal.value)")
-    assert np.corrcoef(heights, np.ptp(runs, axis=0).ravel())[0, 1] > 0.999
-
-
-def test_with_a_kernel_the_spread_is_that_of_five_repetitions():
-    chart = trainer.chart_with_spread(0, units=10)
-    runs = trainer.at_setting(["esn+"], repetitions=5, units=10).by_point("esn+", "systematicity")
-    means = runs.mean(axis=1)
-    assert f"ESN+ {means.min():.3f} to {means.max():.3f}" in chart["note"]
-    lines = [panel["lines"][1] for panel in chart["panels"][4:]]
-    np.testing.assert_allclose(np.ravel(lines), runs.iloc[0], rtol=0, atol=6e-4)
+    markov = trainer.at_setting([]).by_point("markov", "systematicity").iloc[0]
+    np.testing.assert_allclose(trained(figure, "Best Markov").ravel(), markov, atol=6e-4)
 
 
 def test_a_change_of_scale_keeps_the_stored_reservoir(address, visit):
     page = visit(address)
     page.get_by_role("slider", name="input scale").press("ArrowRight")
     result = trainer.at_setting(input_scale=3)
-    for model in ("esn", "esn+"):
-        expected = np.concatenate([result.by_point(model, test).iloc[0] for test in TESTS])
-        shown = trained(page.locator(".esn-trainer"), model.upper())
+    for model, label in [("esn", "Plain ESN"), ("esn+", "ESN+")]:
+        expected = result.by_point(model, "systematicity").iloc[0]
+        shown = trained(page.locator(".esn-trainer"), label)
         np.testing.assert_allclose(shown.ravel(), expected, rtol=0, atol=6e-4)
 
 
@@ -175,7 +144,7 @@ def test_the_first_picture_is_the_librarys_and_needs_no_training(address, visit)
     page.add_init_script("window.Worker = undefined")
     page.reload()
     result = trainer.at_setting(["esn+"])
-    expected = np.concatenate([result.by_point("esn+", test).iloc[0] for test in TESTS])
+    expected = result.by_point("esn+", "systematicity").iloc[0]
     np.testing.assert_allclose(lines_shown(page, "ESN+").ravel(), expected, rtol=0, atol=6e-4)
     page.get_by_role("button", name="New reservoir").click()
     expect(page.locator(".esn-trainer [role=status]")).to_contain_text("Training failed")

@@ -250,7 +250,7 @@ SABOTAGE = [
     ("02", "const hollow = ", "const hollow = false && ", "two greys"),
     ("11", "16 + 7.2 *", "1 *", "out of its box"),
     ("11", "const LANE = 11.5", "const LANE = -2", "overlap"),
-    ("06", "show(stored);", "figure.draw({ ...chart, panels: [] });", "not drawn"),
+    ("06", "figure.draw({", "((chart) => figure.draw({ ...chart, panels: [] }))({", "not drawn"),
 ]
 
 

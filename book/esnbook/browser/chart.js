@@ -11,7 +11,7 @@ function drawLegend(table, { kind, looks, means = {}, y, legend = true }) {
   for (const look of looks) {
     const cell = add(head, "th", { scope: "col" });
     const symbol = add(cell, "svg", { viewBox: "-4 -4 8 8", "aria-hidden": true });
-    if (kind === "bars") addSwatch(symbol, look);
+    if (kind === "bars" || look.onlyBars) addSwatch(symbol, look);
     else addMarker(symbol, look, 0, 0);
     cell.append(look.label);
   }
@@ -34,12 +34,13 @@ export function drawPanels(box, chart, previous) {
   const drawPanel = chart.kind ? drawRows : drawLines;
   box.replaceChildren();
   box.classList.toggle("esn-rows", Boolean(chart.kind));
+  box.classList.toggle("esn-wide", Boolean(chart.wide));
   return chart.panels.map((panel, n) => drawPanel(box, chart, panel, previous?.panels[n]));
 }
 
-/** A chart inside `root`, under its controls. It follows each step of a move, or else its end. */
+/** A chart inside `root`, under its controls. `onMove` is called at each step of a move. */
 export class Chart {
-  constructor(root, settings, controls, { onMove, onRest } = {}) {
+  constructor(root, settings, controls, { onMove } = {}) {
     this.settings = settings;
     // Rows of buttons would cover a phone's screen if they stayed in view.
     const tall = controls.filter(({ buttons }) => buttons).length > 1;
@@ -53,7 +54,6 @@ export class Chart {
     };
     this.controls = addControls(bar, settings, controls, move, () => {
       moving = false;
-      onRest?.();
     });
     this.legend = add(bar, "table", { class: "esn-means" });
     this.key = add(root, "p", { class: "esn-key" });
@@ -61,14 +61,14 @@ export class Chart {
     this.note = add(root, "p", { class: "esn-note", "aria-live": "polite" });
   }
 
-  /** `values` are the settings that the chart is for. */
-  draw(chart, values = this.settings.values) {
+  draw(chart) {
+    const { values } = this.settings;
     this.shown = structuredClone({ ...chart, values });
     const changed = Object.entries(this.previous?.values ?? {}).filter(([k, v]) => values[k] !== v);
     const marks = chart.panels.length && chart.kind !== "bars";
     const faint = marks && changed.length && comparable(chart, this.previous);
-    const before = changed.map(([name, value]) => `${name} = ${value}`).join(", ");
-    this.key.textContent = faint ? `Faint: as it was with ${before}.` : "";
+    const before = changed.map(([name, value]) => `${name} was ${value}`).join(" and ");
+    this.key.textContent = faint ? `Faint marks are from before, when ${before}.` : "";
     drawLegend(this.legend, chart);
     this.note.textContent = chart.note ?? "";
     return drawPanels(this.panels, chart, faint ? this.previous : undefined);

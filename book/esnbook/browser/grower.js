@@ -8,7 +8,7 @@ function inOrder(node) {
   return [node, ...(node.children ?? []).flatMap(inOrder)];
 }
 
-bringToLife("grower", (root, { rules, training, start }, settings) => {
+bringToLife("grower", (root, { rules, names, training, start }, settings) => {
   const isCategory = (node) => Object.hasOwn(rules, node.name);
   const firstOpen = () => inOrder(tree).find((node) => isCategory(node) && !node.children);
 
@@ -60,7 +60,7 @@ bringToLife("grower", (root, { rules, training, start }, settings) => {
       add(box, "em", node === stranger ? { class: "esn-stranger" } : {}, node.name);
       return;
     }
-    addStep(box, node.name, () => apply(node), { "aria-pressed": node === firstOpen() });
+    addStep(box, names[node.name], () => apply(node), { "aria-pressed": node === firstOpen() });
     if (!node.children) return;
     const children = add(box, "div", { class: "esn-children" });
     for (const child of node.children) drawNode(children, child, stranger);
@@ -69,6 +69,7 @@ bringToLife("grower", (root, { rules, training, start }, settings) => {
   settings.hold("rules", start, (text) => (written(grown(text)) === text ? text : undefined));
   let tree = grown(settings.values.rules);
   const earlier = [];
+  const sentence = add(root, "p", { class: "esn-grown" });
   const choices = add(root, "p", { class: "esn-buttons esn-palette" });
   const status = add(root, "p", { class: "esn-hint", role: "status" });
   const drawing = add(root, "div", { class: "esn-tree" });
@@ -82,12 +83,14 @@ bringToLife("grower", (root, { rules, training, start }, settings) => {
     drawing.replaceChildren();
     drawNode(drawing, tree, read < words.length ? leaves[read] : null);
 
-    choices.replaceChildren(open ? `Replace ${open.name} by` : "");
+    sentence.textContent = `Your sentence: ${[...words, ...(open ? ["…"] : [])].join(" ")}`;
+    choices.replaceChildren(open ? `Replace the ${names[open.name]} by:` : "");
     rules[open?.name]?.forEach(({ body, probability }, number) => {
-      const label = `${body.join(" ")} · ${Math.round(100 * probability)}%`;
+      const parts = body.map((symbol) => names[symbol] ?? symbol);
+      const label = `${parts.join(" + ")} · ${Math.round(100 * probability)}%`;
       addStep(choices, label, () => apply(open, number));
     });
-    addStep(choices, open ? "Finish by chance" : "Another, by chance", () => {
+    addStep(choices, open ? "Finish at random" : "New random sentence", () => {
       if (!open) apply(tree);
       while (firstOpen()) byChance(firstOpen());
     });
@@ -102,11 +105,11 @@ bringToLife("grower", (root, { rules, training, start }, settings) => {
 
     const soFar = `“${words.slice(0, read + 1).join(" ")}”`;
     if (read < words.length) {
-      status.textContent = `Grammatical, but no training sentence begins ${soFar}.`;
+      status.textContent = `This is in the gap: no training sentence begins ${soFar}.`;
     } else if (open) {
-      status.textContent = words.length ? `A training sentence may begin ${soFar}.` : "";
+      status.textContent = words.length ? "So far, this could be a training sentence." : "";
     } else {
-      status.textContent = `${soFar} could be a training sentence.`;
+      status.textContent = "This could be a training sentence.";
     }
   }
 

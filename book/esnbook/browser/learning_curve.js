@@ -1,16 +1,16 @@
-// Performance over the sentences read, on an axis that stretches towards 1.
+// The training score over the sentences read, on an axis that stretches towards 1.
 import { add } from "./page.js";
 import { addMarker, colourOf } from "./panels.js";
 
 const SPANS = [20, 40, 80, 160, 260]; // Thousands of sentences.
 
 /** A curve is a list of the worker's reports. The last of the `levels` is the criterion. */
-export function drawCurve(box, look, levels, curve, previous) {
+export function drawCurve(box, look, levels, curve) {
   const last = curve.at(-1);
-  const read = Math.max(last.sentences, previous.at(-1)?.sentences ?? 0) / 1000;
+  const read = last.sentences / 1000;
   const span = SPANS.find((thousands) => thousands >= read) ?? read;
   const stretched = (performance) => Math.log(1 - performance);
-  const seen = [...levels, ...[...curve, ...previous].map(({ performance }) => performance)];
+  const seen = [...levels, ...curve.map(({ performance }) => performance)];
   const [low, high] = [Math.min(...seen), Math.max(...seen)].map(stretched);
   const x = (sentences) => 44 + (0.282 * sentences) / span;
   const y = (performance) => 112 - (96 * (stretched(performance) - low)) / (high - low);
@@ -26,16 +26,12 @@ export function drawCurve(box, look, levels, curve, previous) {
     write(level, { x: 39, y: y(level) + 4 }, "end");
   }
   for (let n = 0; n <= span; n += span / 4) write(n, { x: x(1000 * n), y: 126 });
-  write("thousands of sentences", { x: 185, y: 140 });
-  write("performance", { transform: "translate(11 64) rotate(-90)" });
-  write("the paper stops here", { x: 48, y: y(levels.at(-1)) - 5 }, "start");
+  write("thousands of sentences read", { x: 185, y: 140 });
+  write("training score", { transform: "translate(11 64) rotate(-90)" });
+  write("training stops here", { x: 48, y: y(levels.at(-1)) - 5 }, "start");
 
-  const addLine = (reports, kind) => {
-    const points = reports.map(({ sentences, performance }) => [x(sentences), y(performance)]);
-    const style = `stroke: ${colourOf(look)}`;
-    add(svg, "polyline", { points: points.join(" "), style, class: kind });
-  };
-  addLine(previous, "esn-line esn-previous");
-  addLine(curve, "esn-line");
+  const points = curve.map(({ sentences, performance }) => [x(sentences), y(performance)]);
+  const style = `stroke: ${colourOf(look)}`;
+  add(svg, "polyline", { points: points.join(" "), style, class: "esn-line" });
   addMarker(svg, look, x(last.sentences), y(last.performance));
 }

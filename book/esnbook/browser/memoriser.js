@@ -1,4 +1,4 @@
-// The non-generalizing network of 2006 reads what is typed: what it goes by, and what it expects.
+// The memoriser reads what is typed, and shows which words it uses and what it expects.
 import { bringToLife } from "./figure.js";
 import { parse, sum } from "./forecasts.js";
 import { add } from "./page.js";
@@ -35,14 +35,19 @@ function drawRow(body, data, sentence) {
   add(memory, "strong", {}, sentence.slice(dropped).join(" "));
   add(row, "td", {}, likely.join(" or "));
   const cell = add(row, "td", {}, mass.toFixed(2));
-  add(cell, "meter", { value: mass, low: 0.99, optimum: 1, "aria-label": "grammatical mass" });
+  add(cell, "meter", {
+    value: mass,
+    low: 0.99,
+    optimum: 1,
+    "aria-label": "grammatical probability",
+  });
 }
 
 bringToLife("memoriser", (root, data, settings) => {
   const [top, table] = [add(root, "div"), add(root, "table")];
   const note = add(root, "p", { class: "esn-note" });
   const head = add(add(table, "thead"), "tr");
-  for (const title of ["It goes by", "It expects", "Grammatical mass"]) {
+  for (const title of ["Words that it uses", "It mainly expects", "Grammatical probability"]) {
     add(head, "th", { scope: "col" }, title);
   }
   const body = add(table, "tbody");

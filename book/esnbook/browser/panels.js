@@ -73,7 +73,7 @@ function through(values, x, y) {
 export function drawLines(parent, chart, panel, previous) {
   const { ticks, shaded = [], lines, bands = [] } = panel;
   const [low, high] = limitsOf(chart, panel, previous);
-  const [width, height] = chart.wide ? [340, 180] : [180, 204];
+  const [width, height] = chart.wide ? [340, 170] : [180, 204];
   const step = (width - 34) / ticks.length;
   const x = (i) => 30 + step * (i + 0.5);
   const y = (value) => 140 - (104 * (value - low)) / (high - low);
@@ -82,7 +82,7 @@ export function drawLines(parent, chart, panel, previous) {
   const svg = addFrame(parent, chart, panel, width, height);
   ticks.forEach((word, i) => {
     if (shaded[i]) add(svg, "rect", { ...column(i), height: 112, class: "esn-shade" });
-    const level = { x: x(i), y: i % 2 ? 173 : 159, class: "esn-subtitle" };
+    const level = { x: x(i), y: 160, class: "esn-subtitle" };
     const slanted = { transform: `translate(${x(i) + 4} 152) rotate(-55)`, "text-anchor": "end" };
     add(svg, "text", chart.wide ? level : slanted, word);
   });
@@ -111,14 +111,15 @@ export function drawLines(parent, chart, panel, previous) {
     }
     add(svg, "path", { d: through(lines[n], x, y), style, class: "esn-line" });
     lines[n].forEach((value, i) => {
-      if (value !== null) add(addMarker(svg, look, x(i), y(value)), "title", {}, value);
+      if (value !== null)
+        add(addMarker(svg, look, x(i), y(value), chart.wide ? 1.4 : 1), "title", {}, value);
     });
   });
   return { svg, column };
 }
 
 /** About four round values in a range. */
-function roundValues(low, high) {
+export function roundValues(low, high) {
   const size = 10 ** Math.floor(Math.log10((high - low) / 5));
   const step = size * [1, 2, 2.5, 5, 10].find((times) => (high - low) / (size * times) <= 5);
   const first = Math.ceil(low / step - 1e-9);

@@ -41,22 +41,26 @@ function drawPond(parent, values, driven) {
 }
 
 function percent(share) {
-  if (share > 0 && share < 1e-5) return "<.001%";
+  if (share > 0 && share < 1e-5) return "<0.001%";
   return `${Number((100 * share).toPrecision(2))}%`;
 }
 
 bringToLife("ripple", (root, data, settings) => {
   const { grammar, wordVectors, controls, seed, longest } = data;
   const { words } = grammar;
-  const top = add(root, "div");
-  const row = add(root, "p", { class: "esn-buttons" });
-  const other = add(add(row, "label", {}, "Other first word "), "select", { autocomplete: "off" });
-  addButton(row, "Replay", replay);
-  addControls(add(root, "div", { class: "esn-bar-on-top" }), settings, controls, () => {
+  // Sliders that stayed at the top of a phone's screen would push the words out of view.
+  const bar = add(root, "div", { class: "esn-bar-on-top esn-tall" });
+  addControls(bar, settings, controls, () => {
     network = reservoir();
     redraw();
   });
+  // The ponds lie between the sliders and the words, so that they are in view with either.
   const ponds = add(root, "div", { class: "esn-ponds" });
+  const sentenceBox = add(root, "div");
+  const row = add(root, "p", { class: "esn-buttons" });
+  const otherLabel = add(row, "label", {}, "First word of sentence B ");
+  const other = add(otherLabel, "select", { autocomplete: "off" });
+  addButton(row, "Replay", replay);
   const note = add(root, "p", { class: "esn-note" });
   let network = reservoir();
   let [sentence, shown] = [[], []];
@@ -67,8 +71,8 @@ bringToLife("ripple", (root, data, settings) => {
     return randomNetwork(wordVectors, { units, reservoirScale, inputScale, shuffled: true, seed });
   }
 
-  function addCell(label, values, wait) {
-    const cell = add(ponds, "div", wait < 0 ? {} : { class: "esn-new", style: `--wait: ${wait}` });
+  function addCell(parent, label, values, wait) {
+    const cell = add(parent, "div", wait < 0 ? {} : { class: "esn-new", style: `--wait: ${wait}` });
     add(cell, "span", {}, label);
     drawPond(cell, values, network.inputs[0].length);
   }
@@ -85,12 +89,14 @@ bringToLife("ripple", (root, data, settings) => {
     const sizes = gaps.map((gap) => Math.hypot(...gap));
     const firstNew = first.findIndex((word, t) => word !== shown[t]);
     ponds.replaceChildren();
-    for (const title of data.rows) add(ponds, "strong", {}, title);
-    first.forEach((word, t) => {
-      const wait = firstNew < 0 ? -1 : t - firstNew;
-      addCell(word, ours[t], wait);
-      addCell(second[t], theirs[t], wait);
-      addCell(percent(sizes[t] / (sizes[0] || 1)), gaps[t], wait);
+    const shares = sizes.map((size) => percent(size / (sizes[0] || 1)));
+    const labels = [first, second, shares];
+    [ours, theirs, gaps].forEach((states, n) => {
+      add(ponds, "strong", {}, data.rows[n]);
+      const line = add(ponds, "div", { class: "esn-pond-row" });
+      states.forEach((state, t) => {
+        addCell(line, labels[n][t], state, firstNew < 0 ? -1 : t - firstNew);
+      });
     });
     shown = first;
     note.textContent = sentence.length > longest ? `These are the first ${longest} words.` : "";
@@ -108,7 +114,7 @@ bringToLife("ripple", (root, data, settings) => {
     settings.set({ other: other.value });
     replay();
   });
-  addSentenceBox(top, settings, grammar, [data.sentence], (reading) => {
+  addSentenceBox(sentenceBox, settings, grammar, [data.sentence], (reading) => {
     sentence = reading.sentence;
     redraw();
   });

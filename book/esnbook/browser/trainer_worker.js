@@ -41,35 +41,35 @@ function fitReadout(network, tree, rows) {
   return problem.solve(Math.max(rows, unknowns) * Number.EPSILON);
 }
 
-/** The mean cosine after each word of one type of sentence, without those seen in training. */
-function scoreType(network, readout, tree, { slots, truth }) {
+/** The mean cosine after each word of one type of sentence. */
+function scoreType(network, readout, { slots, truth }) {
   const truths = truth.map((row) => Float64Array.from(row));
   const totals = slots.map(() => 0);
   const rooms = slots.map(() => workspace(network));
 
-  // Returns how many unseen sentences go on from here. `node` is their place in the tree, if any.
-  function visit(position, before, node) {
-    if (position === slots.length) return node?.children.has(END) ? 0 : 1;
+  // Returns how many sentences go on from here.
+  function visit(position, before) {
+    if (position === slots.length) return 1;
     const room = rooms[position];
     const after = stepFrom(network, before, room);
     const readOut = readOutNear(network, readout, room.state, room);
     let sentences = 0;
     for (const word of slots[position]) {
       const state = after(word);
-      const count = visit(position + 1, state, node?.children.get(word));
+      const count = visit(position + 1, state);
       totals[position] += count * cosine(readOut(state), truths[position]);
       sentences += count;
     }
     return sentences;
   }
-  const sentences = visit(0, restingState(network), tree);
+  const sentences = visit(0, restingState(network));
   return totals.map((total) => total / sentences);
 }
 
 export function trainAndScore(network, { stream, types }) {
   const tree = prefixTree(stream);
   const { solutions, rank } = fitReadout(network, tree, stream.length - 1);
-  return { rank, lines: types.map((type) => scoreType(network, solutions, tree, type)) };
+  return { rank, lines: types.map((type) => scoreType(network, solutions, type)) };
 }
 
 self.onmessage = ({ data: { task, setting } }) => {

@@ -173,10 +173,10 @@ def for_the_site(notebook: Notebook) -> None:
         notebook.cells.insert(notebook.cells.index(tagged(notebook, "parameters")[0]) - 1, cell)
     for cell in tagged(notebook, "parameters"):  # Only a notebook's reader can change them.
         del notebook.cells[notebook.cells.index(cell) - 1]
-        _fold_on_the_site(cell, "the notebook's settings")
+        _fold_on_the_site(cell, "the code's settings")
     for cell in tagged(notebook, "solution"):
         _fold_on_the_site(cell, "the solution")
-    for cell in tagged(notebook, "answer"):
+    for cell in tagged(notebook, "answer") + tagged(notebook, "notebook-only"):
         notebook.cells.remove(cell)
     for cell in notebook.cells:
         cell.source = re.sub(rf"\A{TITLE}.*\n", "", cell.source)
@@ -185,7 +185,7 @@ def for_the_site(notebook: Notebook) -> None:
             and not cell.metadata.get("tags")
             and _IMPORTS.fullmatch(cell.source)
         ):
-            _fold_on_the_site(cell, "the imports")
+            _fold_on_the_site(cell, "the code's imports")
     for cell in tagged(notebook, "glossary"):
         entry = rf'{{.glossary}}\n\1\n: <span id="{cell.id}"></span>'
         cell.source = re.sub(r"^\*\*(.+?):\*\* ", entry, cell.source)

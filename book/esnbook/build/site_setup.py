@@ -10,7 +10,7 @@ import nbformat
 from nbclient.exceptions import CellExecutionError
 from sphinx.util import logging
 
-from esnbook.build import chapters, search
+from esnbook.build import chapters, search, text_checks
 
 AT_A_TIME = 2
 running: dict[str, Future[str]] = {}
@@ -63,10 +63,21 @@ def start_chapters(app: Any, env: Any, names: list[str]) -> None:
     pool.shutdown(wait=False)
 
 
+def _check_text(path: Path, name: str) -> None:
+    """A number that the data do not give is an error. A reworded sentence is only mentioned."""
+    findings = text_checks.check(path, nbformat.read(path, as_version=4))
+    logger = logging.getLogger(__name__)
+    for error in findings.errors:
+        logger.error(error, location=name)
+    for phrase in findings.reworded:
+        logger.info(f"{name} no longer says “{phrase}”. Please check that your wording is true.")
+
+
 def read_chapter(app: Any, name: str, source: list[str]) -> None:
     if name not in running:
         return
     try:
+        _check_text(Path(app.env.doc2path(name)), name)
         source[0] = running.pop(name).result()
     except CellExecutionError as error:
         logging.getLogger(__name__).error(f"The chapter failed. {error}", location=name)

@@ -1,1 +1,1 @@
-"""For each chapter, its figures and the numbers that its text quotes, from the same data."""
+"""For each chapter, its figures and the checks of its text, from the same data."""

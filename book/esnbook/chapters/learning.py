@@ -1,49 +1,86 @@
-"""Chapter 8: the 200 stored networks of 2006."""
+"""Chapter 8: the 200 stored networks of the 2006 paper."""
 
-import matplotlib.pyplot as plt
+from typing import Any
+
+import numpy as np
 from matplotlib.figure import Figure
 
-from esnbook.display.charts import against_stored
+from esnbook.display.by_word import EXAMPLES_2006, by_word, draw_by_word
 from esnbook.display.diagrams import Layer, stack
+from esnbook.display.looks import named
 from esnbook.display.verdicts import Claims
 from esnbook.studies import papers
-from esnbook.widgets.learner import scored_as_in_2006
 from esnlab import ESNMLP, frank2006
+from esnlab.papers.frank2006.experiment import CRITERION
 from esnlab.papers.frank2006.measures import HARD
-from esnlab.presentation import look
 
-result = papers.result_2006()
-claims = Claims(result.claims)
-scores = result.by_point("esn-mlp", "systematicity")
-first_word = scores.xs(1, axis=1, level="position").mean(axis=1)
-dips, below_zero = (scores < HARD).sum(axis=1), scores.min(axis=1) < 0
-networks = result.details["networks"].eval(f"experiment = repetition // {papers.NETWORKS}")
-negative = networks.groupby("experiment")["negative"].mean()
-published = float(claims["negative-scores"].paper)
+GIVEN = {"0.3", "0.2", "0.8", "1%", "98%"}  # These are in invented examples and in the exercises.
+stored = papers.result_2006()
+# A row for each network, and a column for each position that has a score.
+scores = stored.by_point("esn-mlp", "systematicity")
 
 
 def network(units: int, hidden: int) -> Figure:
     words = len(frank2006.true_grammar().vocabulary)
     return stack(
         [
-            Layer("Word just read", f"one of {words}", 1.7),
-            Layer("Reservoir", f"state a: {units:,} linear units", 2.4, "word vectors", loop="W"),
-            Layer("Hidden layer", f"h: {hidden} logistic units", 1.45, "W_hid", trained=True),
-            Layer("Forecast", f"p: softmax, {words} words", 1.7, "W_out", trained=True),
+            Layer("Word just read", f"one of {words} words", 1.7),
+            Layer("Reservoir", f"{units:,} linear units", 2.4, "word vectors", loop="weights"),
+            Layer("Hidden layer", f"{hidden} units", 1.45, "weights", trained=True),
+            Layer("Prediction", f"{words} probabilities", 1.7, "weights", trained=True),
         ]
     )
 
 
-def figure_1(own: ESNMLP) -> Figure:
-    return against_stored(scored_as_in_2006(own), result, means=True)
+def average_scores() -> Figure:
+    return draw_by_word(by_word({"esn-mlp": scores.mean()}, EXAMPLES_2006))
 
 
-def negative_scores() -> Figure:
-    figure, axes = plt.subplots(figsize=(5.6, 2.7))
-    colour = look("esn-mlp")["color"]
-    axes.plot(networks["experiment"] + 1, networks["negative"], ".", color=colour, label="network")
-    axes.plot(negative.index + 1, negative, "k_", markersize=9, label="experiment")
-    axes.axhline(published, color="0.3", linestyle="--", linewidth=1, label="paper")
-    axes.set(xlabel="experiment", ylabel="negative scores (%)", xticks=[1, 5, 10, 15, 20])
-    figure.legend(loc="outside upper center", ncols=3)
+def lowest_scores() -> Figure:
+    lowest = scores.min(axis=1)
+    edges = np.arange(np.floor(10 * lowest.min()), np.ceil(10 * lowest.max()) + 1) / 10
+    figure = Figure(figsize=(5.6, 2.7))
+    axes = figure.add_subplot(xlabel="a network's lowest score", ylabel="number of networks")
+    groups = {
+        "fails": (lowest[lowest < 0], "0.55"),
+        "passes": (lowest[lowest >= 0], named("esn-mlp")["color"]),
+    }
+    for label, (values, colour) in groups.items():
+        axes.hist(values, edges.tolist(), color=colour, edgecolor="white", label=label)
+    axes.axvline(0, color="0.2", linestyle="--", linewidth=1)
+    axes.legend(loc="upper left")
     return figure
+
+
+def statements() -> dict[str, Any]:
+    claims = Claims(stored.claims)
+    means = scores.mean()
+    experiments = scores.groupby(scores.index // papers.NETWORKS).mean()
+    always_positive = experiments.min(axis=None) > 0 and claims.are("replicated", "all-positive")
+    failing = scores.min(axis=1) < 0
+    one_in_five = 0.17 < failing.mean() < 0.2
+    negative = claims["negative-scores"]
+    published = float(negative.paper)
+    return {
+        f"its training sentences, passes {CRITERION}": True,
+        f"so we have {len(scores)} networks in all": True,
+        f"above 0 at all {len(means)} positions that have a score": means.min() > 0,
+        "This was so in each of our twenty experiments": always_positive,
+        f"The network scores {means.xs(1, level='position').mean():.2f} there": True,
+        f"At four positions its score is below {HARD}": (means < HARD).sum() == 4,
+        f"the lowest score is only {means.min():.2f}": True,
+        f"Of our {len(scores)} networks, {failing.sum()} are worse than the memoriser": True,
+        "That happens to nearly one network in five": one_in_five,
+        f"with {len(frank2006.tests()['systematicity'].corpus) // 4} sentences of each type": True,
+        "even a failing network beats the memoriser in most of its predictions": (
+            stored.details["networks"]["negative"].max() < 50
+        ),
+        f"only {published}% of all predictions": True,
+        f"We find {negative.ours:.1f}%, which is about seven times": (
+            round(negative.ours / published) == 7
+        ),
+        "this detail does not replicate": claims.are("not replicated", "negative-scores"),
+        "The main result of the 2006 paper replicates": always_positive,
+        "nearly one network in five is worse than the memoriser somewhere": one_in_five,
+        f"multiplied by about {ESNMLP().spectral_radius}": True,
+    }

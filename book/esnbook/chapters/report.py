@@ -8,7 +8,7 @@ from esnbook.display.spread import draw_spread
 from esnbook.display.verdicts import Claims
 from esnbook.studies import accepting, criteria, papers, readings, readings_2006, speech
 from esnbook.studies.stored import load
-from esnlab import Memoriser, frank2006, frank2008
+from esnlab import MARGIN, Memoriser, frank2006, frank2008
 from esnlab.experiments.worst_position import FAR_BEHIND
 
 of_2008, of_2006 = papers.result_2008(), papers.result_2006()
@@ -146,3 +146,11 @@ def won_against_random_foils() -> pd.DataFrame:
     groups = ["No new role", "One", "Two", "Three or more"]
     headings = [f"{group} ({count:.0f})" for group, count in zip(groups, pairs)]
     return accepting.against_random_foils().set_axis(headings, axis=1).rename(LABELS)
+
+
+def choosing_flatters_the_plain_esn() -> bool:
+    """Whether luck adds little to a winner's score, and knowing the test adds only to one."""
+    in_the_search, rerun, chosen_blind = papers.choosing_on_the_test().to_numpy()
+    luck = in_the_search - rerun
+    plain_gains, plus_gains = rerun - chosen_blind
+    return bool(luck.max() < MARGIN and plus_gains < MARGIN < plain_gains)

@@ -10,32 +10,30 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist, squareform
 
-from esnbook.display.charts import curves, draw_chart, rows
+from esnbook.display.charts import draw_chart, rows
 from esnbook.display.looks import kinds_of_word
-from esnbook.display.notebook import picture
+from esnbook.display.notebook import CHECKED_IN_THE_RUN, picture
 from esnbook.studies import mechanism
 from esnbook.widgets.explorer import Explorer, Range
 from esnbook.widgets.scripts import scripted
-from esnlab import ESN, frank2008
+from esnlab import ESN, cosine, frank2008
 from esnlab.papers.frank2008.experiment import clumping
 
 WIDTH, HEIGHT = 340, 300  # Of the map, in the units of its SVG.
 LETTER, LINE = 7, 13  # The room that a label needs.
 SHARES = [n / 50 for n in range(51)]
 LOOKS: dict[str, dict[str, Any]] = {
-    "N_fem": {"label": "female", "color": "#56B4E9", "marker": "o"},
-    "N_male": {"label": "male", "color": "#7B3294", "marker": "^"},
-    "N_anim": {"label": "animal", "color": "#8C6D31", "marker": "s"},
-    "V": {"label": "verb", "color": "#333333", "marker": "D"},
-    "": {"label": "other", "color": "#999999", "marker": "v"},
+    "N": {"label": "noun", "color": "#7B3294", "marker": "o"},
+    "V": {"label": "verb", "color": "#009E73", "marker": "D"},
+    "": {"label": "other word", "color": "#999999", "marker": "v"},
 }
 CAPTION = (
-    "Each mark is the state at which the reservoir settles if it reads one word over and over. "
-    "The map keeps their distances as well as a plane can. At 1 the vectors are the plain ESN's, "
-    "and at 0 they are ESN+'s. Follow the nouns, which are in bold."
+    "With shuffled vectors the words are scattered, and with counted vectors they form groups. Two "
+    "words lie close together on this map if they lead to similar states of the reservoir. The "
+    "directions on the map have no meaning. The word [end] stands for the end of a sentence."
 )
+GIVEN: set[str] = set()
 vector_scores = mechanism.vector_scores()
-score = vector_scores.mean().rename({mechanism.BY_CLASS: "by class"})
 
 
 def flattened(states: Any, start: Any) -> Any:
@@ -81,10 +79,11 @@ class Blend(Explorer):
         )
         self.ratios, self.shuffled = self.network.weights["inputs"], plain.weights["inputs"]
         self.words = list(corpus.vocabulary)
-        kinds = {word: kind for kind in LOOKS if kind for word in truth.category(kind)}
+        classes = {"N_fem": "N", "N_male": "N", "N_anim": "N", "V": "V"}
+        kinds = {word: kind for name, kind in classes.items() for word in truth.category(name)}
         self.kinds = [kinds.get(word, "") for word in self.words]
-        choices = {"share_shuffled": Range(0.0, 1.0, SHARES)}
-        super().__init__(self.map_at, choices, CAPTION, {"share_shuffled": 1.0})
+        choices = {"shuffling": Range(0.0, 1.0, SHARES)}
+        super().__init__(self.map_at, choices, CAPTION, {"shuffling": 1.0})
 
     def attractors(self, share: float) -> Any:
         self.network.weights["inputs"] = (1 - share) * self.ratios + share * self.shuffled
@@ -105,12 +104,15 @@ class Blend(Explorer):
             labels = labelled(marks, self.words, marks if labels is None else labels)
             note = "All words lead to the same state."
             if pdist(states).any():
-                note = f"Distance within a class: {clumping(states):.0%} of that between classes."
+                note = (
+                    f"Words of the same kind lie {clumping(states):.0%} as far apart as words of "
+                    "different kinds. (Near 100%, there are no groups.)"
+                )
             yield {"marks": marks.round(1).tolist(), "labels": labels.tolist(), "note": note}
 
-    def map_at(self, share_shuffled: float) -> dict[str, Any]:
-        on_the_way = [share for share in SHARES[::5] if share > share_shuffled]
-        return list(self.maps([*on_the_way, share_shuffled]))[-1]
+    def map_at(self, shuffling: float) -> dict[str, Any]:
+        on_the_way = [share for share in SHARES[::5] if share > shuffling]
+        return list(self.maps([*on_the_way, shuffling]))[-1]
 
     def for_site(self) -> str:
         (slider,) = self.site_controls()
@@ -135,7 +137,7 @@ class Blend(Explorer):
             axes.text(label[0], label[1], word, ha="center", va="center", fontsize=8, weight=weight)
         for kind, shape in LOOKS.items():
             axes.plot(*marks[np.array(self.kinds) == kind].T, linestyle="", markersize=6, **shape)
-        figure.legend(loc="outside upper center", ncols=5, columnspacing=0.6, handletextpad=0)
+        figure.legend(loc="outside upper center", ncols=3, columnspacing=0.6, handletextpad=0)
         note = f"<p><strong>{found['note']}</strong></p>"
         return f"{picture(figure, found['note'])}{note}<p>{escape(self.caption)}</p>"
 
@@ -151,29 +153,42 @@ def word_vectors(vectors: Any, words: Sequence[str]) -> Figure:
     return figure
 
 
-def distances(plain: ESN, plus: ESN, seed: int) -> dict[str, pd.DataFrame]:
-    return {"esn": mechanism.distances(plain, seed), "esn+": mechanism.distances(plus, seed)}
-
-
-def tightness(network: ESN) -> float:
-    with np.errstate(invalid="ignore"):  # Without input, all words are in one place.
-        return clumping(network.attractors())
-
-
-def shared_endings(distances: Mapping[str, pd.DataFrame]) -> Figure:
-    """For each network, how near two states are if their prefixes end alike."""
-    both = pd.concat(distances, axis=1).swaplevel(axis=1).replace(0, np.nan)
-    panels = {"the same last words": both["words"], "the same last classes only": both["classes"]}
-    return curves(panels, "shared at the end", "distance between states", yscale="log")
+def nouns_are_alike(vectors: Any, words: Sequence[str]) -> bool:
+    boys, girls, see = (vectors[words.index(word)] for word in ("boys", "girls", "see"))
+    return bool(cosine(boys, girls) > 0.8 and cosine(boys, see) < 0.3)
 
 
 def by_vectors() -> Figure:
-    names = {"0": "ratios (ESN+)", "1": "shuffled (ESN)", mechanism.BY_CLASS: "random, by class"}
-    kinds = vector_scores.drop(columns="markov")
-    runs = {
-        ("esn" if kind == "1" else "esn+", names.get(kind) or f"{float(kind):.0%} shuffled"): own
-        for kind, own in kinds.items()
+    names = {
+        "0": "counted (ESN+)",
+        "1": "shuffled (plain ESN)",
+        mechanism.BY_CLASS: "one for each class",
     }
-    markov = {"Best Markov": score["markov"]}
-    chart = rows({"": pd.DataFrame(runs)}, "mean cosine, systematicity test", (0.6, 1), markov)
+    runs = {}
+    for kind, scores in vector_scores.drop(columns="markov").items():
+        name = names.get(kind) or f"{float(kind):.0%} shuffled"
+        runs["esn+", name] = scores
+    chart = rows({"": pd.DataFrame(runs)}, "score with new roles", (0.7, 1))
     return draw_chart(chart | {"legend": False})
+
+
+def statements() -> dict[str, Any]:
+    score = vector_scores.mean()
+    counted, quarter, shuffled = score[["0", "0.25", "1"]]
+    by_class = score[mechanism.BY_CLASS]
+    truth = frank2008.true_grammar().predict(frank2008.tests()["systematicity"].corpus)
+    blind_guess = np.mean(cosine(np.ones(truth.shape), truth))
+    return {
+        f"we would expect {40 * 50 / 1000:.0f} of those neighbours": True,
+        "The vectors of boys and girls are very similar": CHECKED_IN_THE_RUN,
+        "For ESN+, the new sentence is almost the same as the familiar one": CHECKED_IN_THE_RUN,
+        "For the plain ESN, the two sentences are very different": CHECKED_IN_THE_RUN,
+        f"ESN+ scores {counted:.2f}, but with a blend that is only one quarter": True,
+        f"already scores about {blind_guess:.1f}": True,
+        f"it falls to about the plain ESN's score of {shuffled:.2f}": abs(quarter - shuffled)
+        < 0.02,
+        f"at least as well as counting, with a score of {by_class:.2f}": by_class > counted,
+        "What matters is that the words of a class get nearly the same vector": (
+            min(by_class, counted) > shuffled + 0.05
+        ),
+    }

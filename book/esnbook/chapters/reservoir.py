@@ -10,17 +10,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from scipy.special import expit
 
 from esnbook.display.charts import curves
 from esnbook.display.diagrams import Layer, stack
-from esnbook.display.notebook import picture
+from esnbook.display.notebook import CHECKED_IN_THE_RUN, note_unless, picture
 from esnbook.studies import tries
 from esnbook.studies.stored import load
 from esnbook.widgets.explorer import Explorer, Range
 from esnbook.widgets.grammars import for_the_page
 from esnbook.widgets.live import labelled_row
 from esnbook.widgets.scripts import scripted
-from esnlab import ESN, MODELS, Corpus, Grammar, InputError, Task, ratios
+from esnlab import ESN, Grammar, frank2008, ratios
 from esnlab.reservoir import step
 
 SENTENCE, OTHER, LONGEST = tries.SENTENCE, tries.OTHER, 10
@@ -29,39 +30,87 @@ RESERVOIR_SCALES += [2, 2.5, 3, 3.5, 4, 5, 6, 7, 8]
 INPUT_SCALES = [0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6, 8]
 # A sentence's end, or a word, as in typing.js.
 TOKEN = re.compile(r"""(\[end\][.!?]*|[.!?]+)|((?:(?!\[end\])[^\s.!?,;:…"“”„'‘’«»()])+)""")
-ROWS = ["Your sentence", "Other first word", "The difference"]
+ROWS = ["Sentence A", "Sentence B", "Their difference"]
 NO_DIFFERENCE = "To the reservoir the two first words are the same, so there is no echo to follow."
 CAPTION = (
-    "A dot is a unit: purple if the words have raised it, green if they have lowered it, and the "
-    "larger the further. Words push on the inner disc only, and with the paper's vectors only "
-    "upward. All that differs between the two sentences is the echo of the first word, and the "
-    "percentage is how much of it is left."
+    "The two sentences soon lead to almost the same state, because the echo of the first word "
+    "fades. Each circle is the reservoir after one word, and each dot is a unit. The words push on "
+    "the units in the centre. A dot is purple if the words have raised that unit's value, and "
+    "green if they have lowered it. A larger dot means a larger change. The bottom row shows A "
+    "minus B, and its percentages say how much of the echo is left. You can change sentence A by "
+    "typing, or with the word buttons."
 )
-# For each stored reservoir, the share of the first word's echo that is left after each word.
+GIVEN = {"0.95", "0.1"}  # The two reservoir scales of the stored echoes.
+# For each stored reservoir, the proportion of the first word's echo that is left after each word.
 echoes = load("tries-echo").pivot_table("left", "seed", ["units", "scale", "word"])
-left = echoes.xs(5, axis=1, level="word")
-by_size, by_scale = left[300, 0.95] / left[30, 0.95], left[100, 0.95] / left[100, 0.1]
 
 
 def fading() -> Figure:
-    labels = {"{} units, scale {:g}".format(*setting): setting for setting in left.columns[::-1]}
-    medians = pd.DataFrame({label: 100 * echoes[own].median() for label, own in labels.items()})
-    table = medians.set_axis(SENTENCE.split())
-    return curves({"": table}, "word", "echo of the first word (%)", yscale="log")
+    lines = {
+        f"{units} units, reservoir scale {scale}": 100 * echoes[units, scale].median()
+        for units, scale in [(300, 0.95), (100, 0.95), (30, 0.95), (100, 0.1)]
+    }
+    table = pd.DataFrame(lines).set_axis(SENTENCE.split())
+    figure = curves({"": table}, "word just read", "echo of the first word (%)", yscale="log")
+    figure.axes[0].set_yticks([100, 1, 0.01, 0.0001, 0.000001])
+    figure.legends[0].remove()  # Two columns would be too wide for a phone.
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center")
+    figure.set_figheight(3.6)
+    return figure
 
 
-def largest_weight(corpus: Corpus, seed: int) -> float:
-    return np.abs(MODELS["esn"].fit(corpus, seed).weights["readout"]).max()
-
-
-def network(units: int, words: int) -> Figure:
+def network(units: int) -> Figure:
+    words = len(frank2008.true_grammar().vocabulary)
     return stack(
         [
-            Layer("Word just read", f"one of {words}", 1.5),
-            Layer("Reservoir", f"state a: {units:,} logistic units", 2.4, "word vectors", loop="W"),
-            Layer("Forecast", f"{words} probabilities", 1.5, "readout", trained=True),
+            Layer("Word just read", f"one of {words} words", 1.5),
+            Layer("Reservoir", f"{units:,} units", 2.4, "word vectors", loop="weights"),
+            Layer("Prediction", f"{words} probabilities", 1.5, "readout", trained=True),
         ]
     )
+
+
+def check_use_of_the_echo(verb_probability: Mapping[str, float]) -> None:
+    where_a_noun_follows, where_a_verb_follows = verb_probability.values()
+    note_unless(
+        where_a_verb_follows > where_a_noun_follows + 0.1,
+        "Your network makes little use of the echo. It may need more units or a larger reservoir "
+        "scale.",
+    )
+
+
+def _kept_by_each_word(input_scale: float) -> float:
+    """The factor by which a word shrinks the echo, in one reservoir at this input scale."""
+    corpus = frank2008.training_grammar().sample(1000, 0)
+    network = ESN(input_scale=input_scale, representation="shuffled").fit(corpus, 0)
+    states = network.states([SENTENCE.split(), [OTHER, *SENTENCE.split()[1:]]])
+    distances = np.linalg.norm(states.loc[0] - states.loc[1], axis=1)
+    return float(distances[5] / distances[0]) ** (1 / 5)
+
+
+def statements() -> dict[str, Any]:
+    medians = echoes.median()
+    # The factor by which each word shrinks the echo, over the five words after the first.
+    kept = medians.xs(6, level="word") ** (1 / 5)
+    by_scale = kept[100, 0.95] / kept[100, 0.1]
+    by_size = kept[300, 0.95] / kept[30, 0.95]
+    return {
+        f"We connect {ESN().density:.0%} of the pairs": True,
+        f"a push of 0.5 × 0.8 = {0.5 * 0.8}": True,
+        f"Our total of 1.4 becomes {expit(0.5 * 0.8 + 1):.2f}": True,
+        f"the totals 1.0 and 1.4 differ by 0.4, but they become {expit(1):.2f}": True,
+        f"which differ by only {expit(1.4) - expit(1):.2f}": True,
+        f"we made {len(echoes)} reservoirs at each of four settings": len(kept) == 4,
+        "The reservoir scale matters far more than the number of units": by_scale > 4 * by_size,
+        "each new word leaves about a fifth of the echo": round(1 / kept[100, 0.95]) == 5,
+        "it leaves only about a fiftieth": round(1 / kept[100, 0.1], -1) == 50,
+        "the input scale has little effect on how fast the echo fades": (
+            0.5 < _kept_by_each_word(0.1) / _kept_by_each_word(8) < 2
+        ),
+        "it expects a verb much more strongly in the second case": CHECKED_IN_THE_RUN,
+        "How quickly it fades depends mainly on the reservoir scale": by_scale > 4 * by_size,
+        "can still use the echo": CHECKED_IN_THE_RUN,
+    }
 
 
 def ripples(w: Any, word_vectors: Any) -> Any:
@@ -93,7 +142,7 @@ def understand(text: str, grammar: Grammar) -> tuple[list[str], str]:
 
 
 def _percent(share: float) -> str:
-    return "<.001%" if 0 < share < 1e-5 else f"{float(f'{100 * share:.2g}'):g}%"
+    return "<0.001%" if 0 < share < 1e-5 else f"{float(f'{100 * share:.2g}'):g}%"
 
 
 def _draw(labels: Sequence[Sequence[str]], values: Any, driven: int) -> Figure:
@@ -128,10 +177,10 @@ class Ripple(Explorer):
         reservoir_scale: float = 0.95,
         input_scale: float = 2.0,
         sentences: int = 5000,
-        language: str = "frank2008",
     ) -> None:
-        self.seed, self.grammar = seed, Grammar.of(language)
-        self.corpus = Task.read(language=language, sentences=sentences).sample(seed)
+        self.seed = seed
+        self.grammar = Grammar.of("frank2008")
+        self.corpus = frank2008.training_grammar().sample(sentences, seed)
         self.words = list(self.corpus.vocabulary)
         choices = {
             "units": Range(10, 500, range(30, 301, 10)),
@@ -140,13 +189,7 @@ class Ripple(Explorer):
         }
         start = dict(zip(choices, [units, reservoir_scale, input_scale]))
         super().__init__(self.ponds, choices, CAPTION, start)
-        sentence = SENTENCE if "that" in self.words else "girls who cats see chase boys"
-        if missing := [word for word in [*sentence.split(), OTHER] if word not in self.words]:
-            raise InputError(
-                f"This chapter needs words that your language lacks: {', '.join(missing)}. "
-                "Choose a language named in the settings, or take yours to chapter 14."
-            )
-        self.setting |= {"sentence": sentence, "other": OTHER}
+        self.setting |= {"sentence": SENTENCE, "other": OTHER}
 
     def ponds(self, sentence: str, other: str, **setting: Any) -> dict[str, Any]:
         """The ripples of both sentences and their difference, each with a label."""
@@ -193,4 +236,4 @@ class Ripple(Explorer):
             "other": ipywidgets.Dropdown(options=self.words, value=self.setting["other"]),
         }
         self.inputs |= boxes
-        return [*map(labelled_row, ROWS, boxes.values()), *sliders]
+        return [*map(labelled_row, ["Sentence A", "First word of B"], boxes.values()), *sliders]

@@ -1,192 +1,172 @@
-"""Chapter 6: Figure 1 of 2008 at any setting, and the search for the best one."""
+"""Chapter 6: what the size and the two scales do to the networks of the 2008 paper."""
 
-import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from functools import cache
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from scipy.special import expit
 
-from esnbook.display.charts import Chart, draw_chart, rows
-from esnbook.display.verdicts import Claims
-from esnbook.studies import papers
+from esnbook.display.looks import named
+from esnbook.studies import papers, tries
 from esnbook.studies.stored import load
-from esnbook.widgets.explorer import Explorer, Range, mean_scores
-from esnbook.widgets.scripts import FOLDER, bundle, scripted
-from esnlab import ESN, Corpus, Result, Task, compare, frank2008, ratios, repetition_seeds
-from esnlab.papers.frank2008 import language
+from esnbook.widgets.trainer import Trainer
+from esnbook.widgets.tries import Backdrop, Curve
+from esnlab import ESN, frank2008
 from esnlab.papers.frank2008.search import AXES
-from esnlab.presentation import look, score_chart
 
-REPRESENTATIONS = {"esn": "shuffled", "esn+": "ratios"}
-# The steps of the site's sliders. They include the paper's grid.
-UNITS = list(range(10, 301, 10))
-RESERVOIR_SCALES = [0.01, 0.02, 0.03, *(n / 20 for n in range(1, 21)), 1.25, 1.5, 2, 3, 4]
-INPUT_SCALES = [
-    *(0.005, 0.007, 0.01, 0.015, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2),
-    *(0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6, 8),
-]
-RESERVOIRS = 5  # So many are trained at each setting, to show how far they differ.
-CAPTION = (
-    "Both networks at one setting. Each mark is the mean cosine after that word, over all test "
-    "sentences of the type. Shaded words need no generalization. A change that is smaller than "
-    "the spread among reservoirs may be luck."
-)
-claims = Claims(papers.optimum_claims())
-grid = load("sweep").assign(short=lambda fits: fits["rank"] <= fits["units"])
-means = grid.pivot_table("score", AXES, "model")
-best = {model: means[model].groupby("units").idxmax() for model in means}
-loses_rank = grid.query("model == 'esn'").groupby(AXES)["short"].any()
-# What one reservoir scores, by model and setting.
-tried = load("tries-2008").pivot_table("score", "repetition", ["model", *AXES])
-at_start = tried.xs((0.95, 2), axis=1, level=AXES[1:])
-size_effect = at_start.mean().drop(30, level="units").groupby("model").agg(np.ptp)
-choices = papers.choosing_on_the_test()
-luck, peek = (choices.iloc[0] - choices.iloc[1]).abs(), choices.iloc[1] - choices.iloc[2]
+TICKS: dict[str, list[float]] = {
+    "units": [30, 50, 100, 150, 300],
+    "reservoir_scale": [0.01, 0.1, 0.3, 1, 4],
+    "input_scale": [0.005, 0.1, 0.4, 2, 8],
+}
+# The example of saturation: the pushes of two words on one unit, and two input scales.
+PUSHES = {"girls": 3, "boys": 4}
+WEAK = 0.4
+STRONG = 2
+GIVEN = {"0.02", "0.6", "60%"}  # These are in the exercises.
+fits = load("tries-2008")
 
 
-@cache
-def _task() -> Task:
-    return language.task(*language.TESTS, drop_seen=True)
+def runs_along(setting: str, test: str) -> pd.DataFrame:
+    """A row for each stored reservoir, and a column for each network and value of the setting."""
+    chosen = fits[(fits["slider"] == setting) & (fits["test"] == test)]
+    return chosen.pivot_table("score", "repetition", ["model", setting])
 
 
-def training_sentences(seed: int = 0) -> Corpus:
-    """The sentences on which :func:`at_setting` trains."""
-    return _task().sample(repetition_seeds(seed, 1)[0])
-
-
-def at_setting(
-    models: Iterable[str] = ("esn", "esn+"), seed: int = 0, repetitions: int = 1, **setting: Any
-) -> Result:
-    """The 2008 experiment on one text, with ``setting`` given to each network."""
-    networks = {name: ESN(representation=REPRESENTATIONS[name], **setting) for name in models}
-    task = replace(_task(), training=training_sentences(seed))
-    with warnings.catch_warnings():
-        # The paper drops the few test sentences that were seen, so that is no news here.
-        warnings.filterwarnings("ignore", ".* also occur in training")
-        return compare(task, models=networks, repetitions=repetitions, seed=seed)
-
-
-def chart_with_spread(seed: int, **setting: Any) -> Chart:
-    """The lines of the first repetition, and a dot for each of several."""
-    result = at_setting(REPRESENTATIONS, seed, RESERVOIRS, **setting)
-    chart = score_chart(result, each_run=True)
-    for panel in chart["panels"]:
-        panel["lines"] = [runs[0].round(3).tolist() for runs in panel["runs"]]
-    means = {
-        model: result.by_point(model, "systematicity").mean(axis=1) for model in REPRESENTATIONS
+def backdrop() -> Backdrop:
+    curves = {
+        setting: Curve(runs_along(setting, "systematicity"), ticks, log=True)
+        for setting, ticks in TICKS.items()
     }
-    ranges = ", ".join(
-        f"{look(m)['label']} {x.min():.3f} to {x.max():.3f}" for m, x in means.items()
-    )
-    note = f"Dots are {RESERVOIRS} reservoirs. Their systematicity: {ranges}."
-    return chart | {"note": note}
+    baseline = papers.result_2008().by_point("markov", "systematicity").mean(axis=None)
+    return Backdrop(curves, tries.START, ("Best Markov", round(baseline, 3)), (0.6, 1))
 
 
-def _sentence_type(test: str, symbols: Sequence[str]) -> dict[str, Any]:
-    """The words that can fill each slot, and the true forecast after it."""
-    grammar = frank2008.true_grammar()
-    slots = [[s] if s in grammar.vocabulary else grammar.category(s) for s in symbols]
-    # The true grammar treats a slot's words alike, so one sentence speaks for all.
-    example = [words[0] for words in slots]
-    return {
-        "test": test,
-        "slots": [[grammar.vocabulary.index(word) for word in words] for words in slots],
-        "truth": [grammar.next_words(example[: n + 1]).tolist() for n in range(len(example))],
-    }
+def sliders(seed: int = 0, **setting: Any) -> Trainer:
+    return Trainer(backdrop(), seed, **setting)
 
 
-def browser_task(seed: int) -> dict[str, Any]:
-    """What ``trainer_worker.js`` needs: the sentences of :func:`at_setting`, and the tests."""
-    corpus = training_sentences(seed)
-    types = [
-        _sentence_type(test, line.partition(":")[2].split())
-        for test in language.TESTS
-        for line in (language.FOLDER / f"{test}.txt").read_text(encoding="utf-8").splitlines()
-        if line and not line.startswith("#")
-    ]
-    return {
-        "stream": corpus.stream.tolist(),
-        "wordVectors": ratios(corpus).tolist(),
-        "types": types,
-    }
-
-
-def _unscaled(representation: str, units: int, seed: int) -> dict[str, Any]:
-    """The first repetition's weights at scales of 1, as ``trainer.js`` takes them."""
-    network = ESN(units, 1, 1, representation)
-    weights = network.fit(training_sentences(seed), repetition_seeds(seed, 1)[0]).weights
-    rows = [[np.flatnonzero(row).tolist(), row[row != 0].tolist()] for row in weights["recurrent"]]
-    return {"recurrent": rows, "inputs": weights["inputs"].tolist()}
-
-
-class Figure1(Explorer):
-    """ESN and ESN+ beside the best Markov model, retrained whenever a slider moves.
-
-    With a kernel, the seed has a slider too. On the site it picks the training sentences, and a
-    button draws new weights.
-    """
-
-    def __init__(
-        self,
-        seed: int = 0,
-        units: int = 100,
-        reservoir_scale: float = 0.95,
-        input_scale: float = 2.0,
-        caption: str = CAPTION,
-    ) -> None:
-        choices = {
-            "units": Range(10, 500, UNITS),
-            "reservoir_scale": Range(0.01, 4, RESERVOIR_SCALES),
-            "input_scale": Range(0.005, 8, INPUT_SCALES, log=True),
-            "seed": Range(0, 1000, [seed]),
-        }
-        start = dict(zip(choices, [units, reservoir_scale, input_scale, seed]))
-        super().__init__(chart_with_spread, choices, caption, start)
-
-    def for_site(self) -> str:
-        seed = self.setting["seed"]
-        result = at_setting(repetitions=RESERVOIRS, **self.setting)
-        chart = score_chart(result)
-        panels = score_chart(result, each_run=True)["panels"]
-        data = {
-            "controls": self.site_controls()[:3],
-            "chart": chart | {"means": mean_scores(chart)},
-            # By network, reservoir, panel and word.
-            "stored": np.stack([panel["runs"][:2] for panel in panels], axis=2).round(4).tolist(),
-            "weights": [
-                _unscaled(kind, self.setting["units"], seed) for kind in REPRESENTATIONS.values()
-            ],
-            "task": browser_task(seed),
-            "seed": repetition_seeds(seed, 1)[0],
-            "workerSource": bundle(FOLDER / "trainer_worker.js"),
-        }
-        return scripted("trainer", data, self.caption)
-
-
-def by_size() -> Figure:
-    sizes = at_start.rename(columns=lambda units: f"{units} units", level="units")
-    return draw_chart(rows({"": sizes}, "mean cosine, systematicity test", (0.5, 1)))
-
-
-def search_grid() -> Figure:
-    """A star marks the settings that are ``short`` of full rank, and a box the paper's best."""
-    figure, panels = plt.subplots(2, 3, figsize=(7.8, 5.4))
-    for axes, ((model, size), fits) in zip(panels.flat, grid.groupby(["model", "units"])):
-        cells = fits.pivot_table(["score", "short"], "reservoir_scale", "input_scale")
-        scores = cells["score"]
-        axes.imshow(scores, cmap="Greys", vmin=0.7, vmax=0.95, aspect="auto")
-        for (row, column), score in np.ndenumerate(scores):
-            text = f"{score:.3f}"[1:] + ("*" if cells["short"].iloc[row, column] else "")
-            axes.text(column, row, text, ha="center", va="center", c="w" if score > 0.85 else "k")
-            if (size, scores.index[row], scores.columns[column]) == papers.published_setting(model):
-                corner = column - 0.47, row - 0.45
-                axes.add_patch(Rectangle(corner, 0.94, 0.9, fill=False, lw=2, ec="#E69F00"))
-        axes.set(title=f"{look(model)['label']}, {size} units")
-        axes.set(xlabel="input scale", xticks=range(4), xticklabels=scores.columns)
-        axes.set(ylabel="reservoir scale", yticks=range(7), yticklabels=scores.index)
+def on_both_tests(setting: str) -> Figure:
+    """Each network's mean score with familiar and with new roles, against one setting."""
+    familiar = runs_along(setting, "generalization").mean()
+    new = Curve(runs_along(setting, "systematicity"), TICKS[setting], log=True)
+    lowest = min(0.75, new.runs.mean().min() - 0.02)
+    figure = Figure(figsize=(7, 2.7))
+    for axes, model in zip(figure.subplots(1, 2, sharey=True), ("esn", "esn+")):
+        look = named(model)
+        axes.plot(familiar[model], color="0.25", linestyle="--", label="familiar roles")
+        axes.plot(new.runs[model].mean(), **look | {"label": "new roles"})
+        new.set_up(axes, setting)
+        axes.set(title=look["label"], ylabel="average score", ylim=(lowest, 0.96))
+        axes.legend(loc="upper left" if model == "esn" else "lower right", ncols=1)
     return figure
+
+
+def saturation() -> Figure:
+    pushes = np.linspace(-4, 9, 200)
+    figure = Figure(figsize=(7, 2.4))
+    for axes, scale in zip(figure.subplots(1, 2, sharey=True), (WEAK, STRONG)):
+        axes.plot(pushes, expit(pushes), color="0.5")
+        # Each label is joined to its dot by a line, because the dots lie close together.
+        for (word, push), offset in zip(PUSHES.items(), [(-28, 14), (4, -34)]):
+            dot = (scale * push, expit(scale * push))
+            axes.plot(*dot, "o", color=named("esn+")["color"], markersize=6)
+            line = {"arrowstyle": "-", "color": "0.3", "linewidth": 0.8}
+            label = f"{word}: {dot[1]:.2f}"
+            axes.annotate(
+                label, dot, offset, textcoords="offset points", ha="center", arrowprops=line
+            )
+        axes.set(title=f"Input scale {scale}", xlabel="push", ylabel="value of the unit")
+        axes.set(ylim=(0, 1.3), yticks=[0, 0.5, 1])
+    return figure
+
+
+def gender_in_the_state(input_scale: float, reservoir_scale: float = 0.95) -> float:
+    """How well ESN+'s state shows whether the last word was male or female, from 0 to 1.
+
+    This is the proportion of variance that a linear regression explains, averaged over networks.
+    """
+    grammar = frank2008.true_grammar()
+    sentences = grammar.sample(2000, seed=0)
+    words = [word for sentence in sentences for word in sentence]
+    is_male = np.isin(words, grammar.category("N_male"))
+    is_female = np.isin(words, grammar.category("N_fem"))
+    gender = is_male.astype(float) - is_female
+    explained = []
+    for seed in range(5):
+        corpus = frank2008.training_grammar().sample(5000, seed)
+        network = ESN(reservoir_scale=reservoir_scale, input_scale=input_scale)
+        states = network.fit(corpus, seed).states(sentences)
+        predictors = np.column_stack([states, np.ones(len(words))])
+        errors = gender - predictors @ np.linalg.lstsq(predictors, gender)[0]
+        explained.append(1 - errors.var() / gender.var())
+    return float(np.mean(explained))
+
+
+def _means(setting: str) -> list[pd.Series]:
+    """The plain ESN's mean scores with familiar and with new roles, and then those of ESN+."""
+    return [
+        runs_along(setting, test).mean()[model]
+        for model in ("esn", "esn+")
+        for test in ("generalization", "systematicity")
+    ]
+
+
+def statements() -> dict[str, Any]:
+    grid = load("sweep").pivot_table("score", AXES, "model")
+    best = grid.max()
+    plain_stays_behind = max(best["esn"], _means("units")[1].max()) < best["esn+"] - 0.05
+    on_the_search = {
+        "averages over twenty reservoirs": fits["repetition"].nunique() == 20,
+        f"tried {len(grid)} combinations": True,
+        f"plain ESN scored {best['esn']:.2f}, and the best ESN+ scored {best['esn+']:.2f}": True,
+        "none of these settings lets the plain ESN catch up": plain_stays_behind,
+        "None of the settings that we tried brings the plain ESN up": plain_stays_behind,
+    }
+    return on_the_search | _on_size() | _on_the_reservoir_scale() | _on_the_input_scale()
+
+
+def _on_size() -> dict[str, Any]:
+    plain_familiar, plain_new, _, plus_new = _means("units")
+    rise_and_fall = all(new[30] + 0.05 < new[150] > new[300] for new in (plain_new, plus_new))
+    return {
+        "More units help, up to a point": rise_and_fall,
+        "the plain ESN keeps improving with familiar roles, while it gets worse with new ones": (
+            plain_familiar.is_monotonic_increasing and plain_new[300] < plain_new[150]
+        ),
+        "more units do not make it more systematic": rise_and_fall,
+    }
+
+
+def _on_the_reservoir_scale() -> dict[str, Any]:
+    _, plain_new, _, plus_new = _means("reservoir_scale")
+    only_plus_gains = np.ptp(plain_new) < 0.04 < plus_new.iloc[-1] - plus_new.iloc[0]
+    return {
+        f"raises the score of ESN+ from {plus_new.iloc[0]:.2f} to {plus_new.iloc[-1]:.2f}": True,
+        "both networks still work at the smallest scales": plain_new.iloc[0] > 0.75,
+        "A longer echo helps ESN+, and does little for the plain ESN": only_plus_gains,
+    }
+
+
+def _on_the_input_scale() -> dict[str, Any]:
+    _, plain_new, plus_familiar, plus_new = _means("input_scale")
+    cost_of_new_roles = plus_familiar - plus_new
+    girls, boys = (expit(WEAK * push) for push in PUSHES.values())
+    saturated = expit(STRONG * min(PUSHES.values()))
+    return {
+        "With a weak input, ESN+ is not much better than the plain ESN": (
+            plus_new[0.1] - plain_new[0.1] < 0.03
+        ),
+        f"{WEAK}, the unit's values for the two words are {girls:.2f} and {boys:.2f}": True,
+        f"At an input scale of {STRONG}, both values round to {saturated:.2f}": True,
+        # Without an echo of the earlier words, the tiny difference can be read perfectly.
+        "their effect hides the difference": gender_in_the_state(STRONG, reservoir_scale=0) > 0.98,
+        f"scale of {WEAK}, the regression was perfect": gender_in_the_state(WEAK) > 0.98,
+        "it was no longer reliable": gender_in_the_state(STRONG) < 0.8,
+        "at a scale of 8 it was practically useless": gender_in_the_state(8) < 0.05,
+        "does a little better with a weak input": 0.01 < plain_new[0.1] - plain_new[2] < 0.05,
+        "whatever the network learns about girls also applies to boys": (
+            abs(cost_of_new_roles[STRONG]) < 0.005 and cost_of_new_roles[0.1] > 0.03
+        ),
+    }

@@ -1,92 +1,193 @@
-"""Chapter 5: the experiment of 2008, in the reader's run and in twenty stored ones."""
+"""Chapter 5: the experiment of the 2008 paper, judged by the average and by the worst word."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from esnbook.display.charts import against_stored, by_kind, by_model, draw_chart
-from esnbook.display.looks import LABELS
-from esnbook.display.spread import draw_spread
+from esnbook.display.by_word import EXAMPLES_2008, FOUR_TYPES, by_word
+from esnbook.display.charts import by_kind
+from esnbook.display.looks import named
+from esnbook.display.notebook import CHECKED_IN_THE_RUN, note_unless
 from esnbook.display.verdicts import Claims
-from esnbook.studies import papers, textbook
-from esnbook.widgets.inspector import examples, inspector
-from esnlab import ESN, MODELS, Markov, Result, Task, compare, cosine, frank2008, repetition_seeds
+from esnbook.studies import papers, readings
+from esnbook.studies.stored import load
+from esnbook.widgets.inspector import beginnings, inspector
+from esnlab import MARGIN, MODELS, Markov, cosine, frank2008
 from esnlab.experiments.worst_position import FAR_BEHIND
-from esnlab.presentation import look, score_chart
 
-twenty = papers.result_2008()
-claims = Claims(twenty.claims, textbook.claims())
-overall = twenty.summary().set_index(["test", "model"])
-familiar, new = (overall["score"][name] for name in frank2008.tests())
-lead = overall["lead"]["systematicity"]
-paper_is_lowest = papers.averages_lie_under_ours()
-tuned_score, tuned_worst = textbook.by_experiment("score"), textbook.by_experiment("worst")
+NETWORKS = ("esn", "esn+")
+BEGINNINGS = beginnings(EXAMPLES_2008)
+WORST_BEGINNING = "boys see girls that"
+GIVEN = {"0.60", "0.90", "0.30"}  # The invented example of a difference.
+stored = papers.result_2008()
 
 
-def leads_of(result: Result, model: str, test: str = "systematicity") -> pd.DataFrame:
-    """A row for each repetition, and a column for each point."""
-    return result.by_point(model, test) - result.by_point("markov", test)
+def mean_scores(model: str, test: str = "systematicity") -> pd.Series:
+    """The mean over all stored repetitions, at each position."""
+    return stored.by_point(model, test).mean()
 
 
-worst = {model: leads_of(twenty, model).min(axis=1) for model in ("esn", "esn+")}
-far_behind_with_familiar_roles = (
-    leads_of(twenty, "esn", "generalization").mean() < -FAR_BEHIND
-).sum()
+def differences_of(model: str, test: str = "systematicity") -> pd.Series:
+    return mean_scores(model, test) - mean_scores("markov", test)
 
 
-def points(units: int, sentences: int, seed: int) -> HTML:
-    """One repetition on the systematicity test. It opens where ESN is furthest behind."""
-    networks = {"esn": replace(MODELS["esn"], units=2 * units), "esn+": ESN(units)}
-    truth, test = frank2008.true_grammar(), frank2008.tests()["systematicity"]
-    task = Task(frank2008.training_grammar(), {test.name: test}, truth, sentences)
-    result = compare(task, models=networks, repetitions=1, seed=seed)
-    (own_seed,) = repetition_seeds(seed, 1)
-    corpus, chart = task.sample(own_seed), score_chart(result)
-    trained = {name: network.fit(corpus, own_seed) for name, network in networks.items()}
-    orders = [Markov(order).fit(corpus) for order in range(7)]
-    forecasts = {}
-    for (kind, position), prefix in examples(chart).items():
-        scores = [cosine(model.next_words(prefix), truth.next_words(prefix)) for model in orders]
-        best = orders[scores.index(max(scores[: position + 1]))]
-        forecasts[f"{kind}-{position}"] = by_kind(
-            prefix, {**trained, "markov": best, "True grammar": truth}
-        )
-    chart["looks"].append(forecasts["SRC1-1"]["looks"][-1])
-    for panel in chart["panels"]:  # The grammar has bars, so it needs a place in the legend.
+@cache
+def _ten_of_each() -> dict[Any, list[Any]]:
+    """Ten trained copies of each network, and of the Markov model of each order."""
+    corpora = [frank2008.training_grammar().sample(5000, seed) for seed in range(10)]
+    models: dict[Any, list[Any]] = {}
+    for name in NETWORKS:
+        models[name] = [MODELS[name].fit(corpus, seed) for seed, corpus in enumerate(corpora)]
+    for order in range(7):
+        models[order] = [Markov(order).fit(corpus) for corpus in corpora]
+    return models
+
+
+def average_predictions(beginning: str) -> dict[str, pd.Series]:
+    """The stored results have only scores, so these predictions come from newly trained models."""
+    truth = frank2008.true_grammar().next_words(beginning)
+    predictions = {
+        name: pd.DataFrame([model.next_words(beginning) for model in models])
+        for name, models in _ten_of_each().items()
+    }
+
+    def mean_score(order: int) -> float:
+        return float(np.mean([cosine(row, truth) for row in predictions[order].to_numpy()]))
+
+    best_order = max(range(len(beginning.split()) + 1), key=mean_score)
+    averages = {name: predictions[name].mean() for name in NETWORKS}
+    return averages | {"markov": predictions[best_order].mean(), "True grammar": truth}
+
+
+def scores_to_inspect() -> HTML:
+    """The stored scores by word. The figure opens where the plain ESN is furthest behind."""
+    chart = by_word({model: mean_scores(model) for model in (*NETWORKS, "markov")}, EXAMPLES_2008)
+    bars = {
+        f"{kind}-{position}": by_kind(beginning, average_predictions(beginning))
+        for (kind, position), beginning in BEGINNINGS.items()
+    }
+    # The grammar has bars, so it needs a place in the legend.
+    chart["looks"].append(
+        named("True grammar") | {"label": "True grammar (bars only)", "onlyBars": True}
+    )
+    for panel in chart["panels"]:
         panel["lines"].append([None] * len(panel["ticks"]))
     caption = (
-        "Each mark is the mean cosine after that word, over all sentences of the type, in one "
-        "repetition. Tap a word to see each model's forecast after it."
+        "ESN+ stays close to the baseline or above it, while the plain ESN sometimes drops far "
+        f"below it. {FOUR_TYPES} "
+        "Press any word to move the box there. The bars then show what each model typically "
+        "predicts next, where [end] is the end of the sentence."
     )
-    kind, position = leads_of(result, "esn").mean().idxmin()
-    return inspector(chart, forecasts, f"{kind}-{position}", caption)
+    kind, position = differences_of("esn").idxmin()
+    return inspector(chart, bars, f"{kind}-{position}", caption)
 
 
-def figure_1(result: Result) -> Figure:
-    return against_stored(result, twenty)
-
-
-def sorted_leads(result: Result) -> Figure:
-    figure, panels = plt.subplots(1, 2, figsize=(6.6, 2.7), sharey=True)
-    for axes, name in zip(panels, frank2008.tests()):
-        for model in ("esn", "esn+"):
-            axes.plot(np.sort(leads_of(result, model, name).mean()), **look(model))
-        axes.axhline(0, color=look("markov")["color"])
+def differences() -> Figure:
+    figure = Figure(figsize=(7.2, 3.1))
+    for axes, model in zip(figure.subplots(1, 2, sharey=True), NETWORKS):
+        look = named(model)
+        in_order = np.sort(differences_of(model))
+        axes.bar(range(len(in_order)), in_order, color=look["color"])
+        axes.axhline(0, color="0.3", linewidth=0.8)
+        axes.axhline(in_order.mean(), color="0.2", linestyle="--", linewidth=1)
+        axes.text(0, in_order.mean() + 0.02, f"average: {in_order.mean():+.2f}")
         axes.axhline(-FAR_BEHIND, color="0.2", linestyle=":", linewidth=1)
-        axes.set(title=name, xlabel="points, from worst to best", ylabel="lead", xticks=[])
-    panels[0].legend()
+        axes.text(23.4, -FAR_BEHIND - 0.02, "below this line: far behind", ha="right", va="top")
+        axes.text(-0.4, in_order[0] - 0.04, f"worst: {in_order[0]:+.2f}", va="top")
+        axes.set(title=look["label"], xticks=[], ylim=(-0.42, 0.72))
+        axes.set(xlabel="positions, from worst to best", ylabel="score minus the baseline's score")
     return figure
 
 
-def averages() -> Figure:
-    panels = {f"{LABELS[m]}'s average": (twenty, f"{m}-mean", m) for m in ("esn", "esn+")}
-    return draw_spread(panels)
+def check_repetition(differences: Mapping[str, pd.Series]) -> None:
+    plain, plus = differences.values()
+    note_unless(
+        plain.mean() > 0 and plus.mean() > 0,
+        "In your repetition, at least one network is behind the baseline on average.",
+    )
+    note_unless(
+        plain.min() < plus.min(),
+        "In your repetition, ESN+ is the network that is further behind at its worst position.",
+    )
 
 
-def with_a_textbook_esn() -> Figure:
-    y, bound = "lead at the worst point", {"passes →": -FAR_BEHIND}
-    return draw_chart(by_model({"": tuned_worst}, y, (-0.5, 0.1), bound))
+def statements() -> dict[str, Any]:
+    return _on_the_average() | _on_the_worst_word() | _on_the_cause()
+
+
+def _on_the_average() -> dict[str, Any]:
+    claims = Claims(stored.claims)
+    baseline, plain, plus = (mean_scores(model).mean() for model in ("markov", *NETWORKS))
+    both_win = min(plain, plus) > baseline + 0.1
+    first_word = [differences_of(model).xs(1, level="position").min() for model in NETWORKS]
+    means = [claims["esn-mean"], claims["esn+-mean"]]
+    return {
+        f"scores {baseline:.2f}, the plain ESN {plain:.2f}, and ESN+ {plus:.2f}": True,
+        f"within {MARGIN} of those in the paper": all(
+            abs(claim.ours - float(claim.paper)) < MARGIN for claim in means
+        ),
+        "both networks beat the baseline by a wide margin": both_win,
+        "They gain a great deal at the first word": min(first_word) > 0.3,
+        "| better than the baseline on average | passes | passes |": both_win,
+        "On average it beats the baseline clearly": both_win,
+        f"averages over {len(stored.by_point('esn', 'systematicity'))} repetitions": True,
+        "Again both networks are ahead on average, and the plain ESN is further behind": (
+            CHECKED_IN_THE_RUN
+        ),
+    }
+
+
+def _on_the_worst_word() -> dict[str, Any]:
+    plain, plus = (differences_of(model) for model in NETWORKS)
+    only_plus_passes = Claims(stored.claims).are("holds", "esn+-systematic", "esn-not-systematic")
+    single = stored.by_point("esn+", "systematicity") - stored.by_point("markov", "systematicity")
+    single_fails = single.min(axis=1) < -FAR_BEHIND
+    other_guesses = readings.reading_means(load("readings"))["esn+ worst"]
+    return {
+        f"whereas ESN+ is only {-plus.min():.2f} behind": True,
+        f"At its worst position the plain ESN is {-plain.min():.2f} behind": True,
+        f"if the baseline beats it by more than {FAR_BEHIND}": True,
+        "far behind at five positions, and ESN+ is far behind at none": (
+            (plain < -FAR_BEHIND).sum() == 5 and plus.min() > -FAR_BEHIND
+        ),
+        "| never far behind the baseline | fails | passes |": only_plus_passes,
+        "with other guesses ESN+ can be far behind": other_guesses.min() < -FAR_BEHIND,
+        f"In {single_fails.mean():.0%} of those repetitions, ESN+ is far behind": True,
+        "its main result replicates: only ESN+ is systematic": only_plus_passes,
+    }
+
+
+def _on_the_cause() -> dict[str, Any]:
+    plain_familiar, plus_familiar = (mean_scores(m, "generalization").mean() for m in NETWORKS)
+    plus_is_unaffected = abs(plus_familiar - mean_scores("esn+").mean()) < MARGIN
+    failures_with_familiar_roles = (differences_of("esn", "generalization") < -FAR_BEHIND).sum()
+    at_worst = average_predictions(WORST_BEGINNING)
+    last_word_alone = [model.next_words(WORST_BEGINNING) for model in _ten_of_each()[1]]
+    return {
+        f"The plain ESN is furthest behind after {WORST_BEGINNING}": (
+            BEGINNINGS[differences_of("esn").idxmin()] == WORST_BEGINNING
+        ),
+        "The baseline does well here by looking at the last word alone": np.allclose(
+            at_worst["markov"], np.mean(last_word_alone, axis=0)
+        ),
+        "it thinks that the sentence might end directly after that": (
+            at_worst["esn"]["[end]"] > 0.08 > at_worst["esn+"]["[end]"]
+        ),
+        f"shared among {(at_worst['True grammar'] > 0).sum()} nouns and verbs": True,
+        "the network's single most likely prediction": at_worst["esn"].idxmax() == "[end]",
+        "none of the three models expects a male noun": all(
+            at_worst[model][["men", "boys", "brothers"]].sum() < 0.05
+            for model in (*NETWORKS, "markov")
+        ),
+        f"ESN+ scores {plus_familiar:.2f} on both tests": plus_is_unaffected,
+        f"The plain ESN's score rises to {plain_familiar:.2f} with familiar roles": (
+            plain_familiar > mean_scores("esn").mean()
+        ),
+        "it is then far behind at only one position": failures_with_familiar_roles == 1,
+        "as well with nouns in new roles as with nouns in familiar roles": plus_is_unaffected,
+    }

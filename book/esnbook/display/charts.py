@@ -16,11 +16,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from esnbook.display.looks import INK, LABELS, kinds_of_word, style
-from esnlab import Result, plot_scores
+from esnbook.display.looks import INK, LABELS, kinds_of_word, named, style
 from esnlab.presentation import draw
 
 Chart = dict[str, Any]
+FULL_NAMES = {
+    "female": "female noun",
+    "male": "male noun",
+    "animal": "animal noun",
+    "prep.": "preposition",
+    "that": "“that”",
+}
 
 
 def _plain(value: float) -> float | None:
@@ -77,34 +83,20 @@ def over_stored(own: pd.DataFrame, stored: pd.DataFrame, *axis: Any, legend: boo
     return draw_chart(chart | {"panels": [marks | {"bands": bands["bands"]}], "legend": legend})
 
 
-def against_stored(own: Result, stored: Result, means: bool = False) -> Figure:
-    """Figure 1 of ``own``. Behind each line, a band holds the middle 90% of the stored runs."""
-    figure = plot_scores(own)
-    panels = own.points.groupby(["test", "type"], sort=False)
-    for axes, ((test, kind), points) in zip(figure.axes, panels):
-        for model in own.scores["model"].unique():
-            runs = stored.by_point(model, test)[kind].reindex(columns=points["position"])
-            low, high = runs.quantile([0.05, 0.95]).to_numpy()
-            # Each point gets a stretch of its own, since its neighbours may have no score.
-            edges = (np.arange(len(points))[:, None] + [-0.4, 0.4, np.nan]).ravel()
-            shape = {"color": style(model)["color"], "alpha": 0.25, "lw": 0, "zorder": 1}
-            axes.fill_between(edges, low.repeat(3), high.repeat(3), **shape)
-            if means:
-                axes.plot(edges, runs.mean().to_numpy().repeat(3), color="0.1", linewidth=1)
-    return figure
-
-
 def bars(title: str, shares: pd.DataFrame) -> Chart:
     """Probabilities, with a row for each kind of word and a column for each model."""
     chart = rows({title: shares.unstack().to_frame().T}, "probability", (0, 1))
-    return chart | {"kind": "bars"}
+    return chart | {"kind": "bars", "looks": [named(model) for model in shares]}
 
 
-def by_kind(prefix: str, models: Mapping[str, Any]) -> Chart:
-    """Each model's forecast in the language of 2008, summed by kind of word."""
-    forecasts = pd.DataFrame({name: model.next_words(prefix) for name, model in models.items()})
-    kinds = {kind: forecasts.loc[words].sum() for kind, words in kinds_of_word().items()}
-    return bars(f"After “{prefix}”", pd.DataFrame(kinds).T)
+def by_kind(prefix: str, predictions: Mapping[str, pd.Series]) -> Chart:
+    """Each model's prediction in the language of the 2008 paper, summed by kind of word."""
+    table = pd.DataFrame(predictions)
+    kinds = {
+        FULL_NAMES.get(kind, kind): table.loc[words].sum()
+        for kind, words in kinds_of_word().items()
+    }
+    return bars(f"Next word after “{prefix}”", pd.DataFrame(kinds).T)
 
 
 def curves(panels: Mapping[str, pd.DataFrame], x: str, y: str, **axis: Any) -> Figure:

@@ -25,6 +25,8 @@ LABELS |= {
     "positions": "Positions",
     "frequencies": "Frequencies",
 }
+# The names by which the chapters on the two papers call their models.
+NAMES = {"esn": "Plain ESN", "esn-mlp": "Network"}
 KINDS = {"female": "N_fem", "male": "N_male", "animal": "N_anim", "verb": "V", "prep.": "P"}
 
 
@@ -33,6 +35,12 @@ def style(model: str) -> dict[str, Any]:
     if model in MODELS or model in VARIANTS:
         return look(VARIANTS.get(model, [model])[0]) | {"label": label}
     return {"label": label, "color": INK, "marker": "|" if model in ("paper", "your toy") else "o"}
+
+
+def named(model: str) -> dict[str, Any]:
+    """A model's style, under the name that the chapters on the two papers use."""
+    own = style(model)
+    return own | {"label": NAMES.get(model, own["label"])}
 
 
 def kinds_of_word() -> dict[str, list[str]]:

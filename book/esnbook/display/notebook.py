@@ -19,6 +19,8 @@ from esnbook.display.dark import for_the_dark
 from esnbook.reader import STRICT
 
 PHONE = 3.7  # Inches.
+# The value of a statement that a cell of the notebook checks, on the reader's own run.
+CHECKED_IN_THE_RUN = True
 LEFT_OUT = "Your run does not bear out the conclusion that the book draws here, so it is left out."
 # A notebook holds one picture for both themes, to stay small. The site has one for each.
 DARK_IN_JUPYTERLAB = (
@@ -50,6 +52,18 @@ def say(text: str, when: bool | np.bool_ = True, otherwise: str = LEFT_OUT) -> N
         raise AssertionError(f"The results do not bear out this text: {text.strip()}")
     else:
         display(Markdown(f"> **Note.** {' '.join(otherwise.split())}"))
+
+
+def note_unless(holds: bool | np.bool_, note: str) -> None:
+    """Check a conclusion that the Markdown text draws from the reader's own run.
+
+    If the conclusion does not hold, the book's build fails, and a reader gets the ``note``.
+    """
+    if holds:
+        return
+    if os.environ.get(STRICT):
+        raise AssertionError(f"This run does not bear out the chapter's text. {note}")
+    display(Markdown(f"> **Your run differs from the text.** {note}"))
 
 
 def agree(ours: ArrayLike, theirs: ArrayLike, tolerance: float = 1e-6) -> None:
@@ -125,9 +139,12 @@ def picture(figure: Figure, alt: str) -> str:
 
 
 def show(figure: Figure, caption: str, alt: str, stored: bool = False) -> None:
-    """Show a figure with a caption that says what to look for, and whether it is ``stored``."""
-    if stored:
-        caption += " These runs are stored, so the settings do not change them."
+    """Show a figure with its caption, and with ``alt`` as its description for screen readers.
+
+    If the figure shows ``stored`` results, the notebook says that the settings do not affect it.
+    """
+    if stored and not building_site():
+        caption += " (This figure shows stored results, so the settings do not change it.)"
     body = f"{picture(figure, alt)}<figcaption>{escape(caption)}</figcaption>"
     display(HTML(f'<figure class="esn-figure">{body}</figure>'))
 

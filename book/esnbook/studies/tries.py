@@ -1,18 +1,22 @@
-"""What a reader's own try may give, where a chapter trains one network."""
+"""Many networks at the settings that a reader tries, to show what is typical."""
 
 import pandas as pd
 
 from esnbook.studies.stored import Study, Tables, product
 from esnlab import ESN, ESNMLP, frank2006, frank2008, sweep
+from esnlab.papers.frank2008 import language
 
 TRIES = 40
 SLIDERS = {"esn": ESN(representation="shuffled"), "esn+": ESN()}
-# Where chapter 6's sliders start, at several sizes; and ESN's best with 100 and with 200 units.
-SETTINGS = [
-    *((units, 0.95, 2.0) for units in (30, 100, 200, 300)),
-    (100, 0.5, 0.02),
-    (200, 0.05, 0.1),
-]
+RESERVOIRS = 20
+# The paper's setting for ESN+, where chapter 6's sliders start.
+START: dict[str, float] = {"units": 100, "reservoir_scale": 0.95, "input_scale": 2.0}
+# The values that each setting takes while the other two stay at the start.
+VALUES: dict[str, list[float]] = {
+    "units": [30, 40, 50, 70, 100, 150, 200, 300],
+    "reservoir_scale": [0.01, 0.03, 0.1, 0.3, 0.5, 0.95, 2.0, 4.0],
+    "input_scale": [0.005, 0.02, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0],
+}
 PREFIXES = [
     "girls that woman",
     "boys that woman",
@@ -35,11 +39,15 @@ def echo(seed: int) -> Tables:
     return {"tries-echo": pd.concat(tables)}
 
 
-def at_setting(setting: tuple[int, float, float], repetitions: int = TRIES) -> Tables:
-    grid = {
-        name: [value] for name, value in zip(["units", "reservoir_scale", "input_scale"], setting)
-    }
-    return {"tries-2008": sweep("frank2008", SLIDERS, grid, repetitions=repetitions, seed=1)}
+def along_a_slider(slider: str, repetitions: int = RESERVOIRS) -> Tables:
+    """Both networks' scores on both tests, at each value of one setting."""
+    grid = {name: [value] for name, value in START.items()}
+    grid[slider] = VALUES[slider]
+    tables = []
+    for test in frank2008.tests():
+        fits = sweep(language.task(test), SLIDERS, grid, repetitions=repetitions, seed=1)
+        tables.append(fits.drop(columns="rank").assign(test=test, slider=slider))
+    return {"tries-2008": pd.concat(tables)}
 
 
 def after_prefixes(seed: int) -> Tables:
@@ -53,9 +61,9 @@ def after_prefixes(seed: int) -> Tables:
 STUDIES = {
     "tries-echo": Study(echo, product(seed=range(100, 300)), {"seed": 100}, ["frank2008"], SLIDERS),
     "tries-2008": Study(
-        at_setting,
-        product(setting=SETTINGS),
-        {"setting": SETTINGS[0], "repetitions": 1},
+        along_a_slider,
+        product(slider=VALUES),
+        {"slider": "input_scale", "repetitions": 1},
         ["frank2008"],
         SLIDERS,
     ),

@@ -129,7 +129,7 @@ class Explorer:
         """What ``addControls`` in controls.js needs. Names get buttons, and numbers a slider."""
         return [
             {
-                "name": _label(name),
+                "name": label_of(name),
                 "values": _stored(values),
                 "start": self.setting[name],
                 "buttons": isinstance(self.setting[name], str),
@@ -168,7 +168,7 @@ class Explorer:
         """The rows of controls. ``inputs`` gets the widget that holds each setting."""
         rows, self.inputs = [], {}
         for name, values in self.choices.items():
-            widgets, self.inputs[name] = _control(_label(name), values, self.setting[name])
+            widgets, self.inputs[name] = _control(label_of(name), values, self.setting[name])
             rows.append(widgets)
         return rows
 
@@ -201,11 +201,11 @@ class Explorer:
 
 
 def described(setting: Mapping[str, Any]) -> str:
-    values = "; ".join(f"{_label(name)} = {value}" for name, value in setting.items())
+    values = "; ".join(f"{label_of(name)} = {value}" for name, value in setting.items())
     return f'<p class="esn-setting">Settings: {escape(values)}.</p>'
 
 
-def _label(name: str) -> str:
+def label_of(name: str) -> str:
     return name.replace("_", " ")
 
 

@@ -1,4 +1,4 @@
-"""Scores by word, where a tap on a word shows the forecasts behind its score."""
+"""Scores by word, where a tap on a word shows the predictions behind its score."""
 
 from collections.abc import Mapping
 
@@ -8,14 +8,15 @@ from esnbook.display.charts import Chart
 from esnbook.widgets.scripts import toy
 
 
-def inspector(chart: Chart, forecasts: Mapping[str, Chart], start: str, caption: str) -> HTML:
-    return toy("inspector", {"chart": chart, "forecasts": forecasts, "start": start}, caption)
+def inspector(chart: Chart, predictions: Mapping[str, Chart], start: str, caption: str) -> HTML:
+    """``predictions`` and ``start`` name a position by its type and number, as in "SRC1-4"."""
+    return toy("inspector", {"chart": chart, "predictions": predictions, "start": start}, caption)
 
 
-def examples(chart: Chart) -> dict[tuple[str, int], str]:
-    """The example at each point of a chart."""
+def beginnings(examples: Mapping[str, str]) -> dict[tuple[str, int], str]:
+    """For each type and position, the words of the example that have been read by then."""
     return {
-        (panel["title"], n): " ".join(panel["ticks"][:n])
-        for panel in chart["panels"]
-        for n in range(1, len(panel["ticks"]) + 1)
+        (kind, position): " ".join(sentence.split()[:position])
+        for kind, sentence in examples.items()
+        for position in range(1, len(sentence.split()) + 1)
     }

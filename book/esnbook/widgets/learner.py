@@ -2,47 +2,41 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
 from typing import Any
 
 import ipywidgets
 import numpy as np
+import pandas as pd
+from IPython.display import HTML, display
 from matplotlib.figure import Figure
 
-from esnbook.display.charts import Chart, against_stored
-from esnbook.display.notebook import picture
-from esnbook.studies.papers import result_2006
-from esnbook.widgets.explorer import Explorer, Range, described
+from esnbook.display.by_word import EXAMPLES_2006, FOUR_TYPES, SHADED, by_word, draw_by_word
+from esnbook.display.charts import Chart
+from esnbook.display.looks import named
+from esnbook.display.notebook import building_site, picture
 from esnbook.widgets.grammars import rules_by_head
-from esnbook.widgets.live import labelled_row
+from esnbook.widgets.live import Live
 from esnbook.widgets.scripts import FOLDER, bundle, scripted
-from esnlab import ESNMLP, Corpus, Predictor, Result, evaluate, frank2006, gain, generator
-from esnlab.papers.frank2006.experiment import CAP, CRITERION, points
-from esnlab.papers.frank2006.measures import HARD
-from esnlab.presentation import look, score_chart
-from esnlab.scoring.metrics import GENERALIZATION
+from esnlab import ESNMLP, Corpus, Predictor, evaluate, frank2006, gain, generator
+from esnlab.papers.frank2006.experiment import CAP, CRITERION
 
-UNITS = [*range(10, 100, 10), *range(100, 300, 20), *range(300, 1001, 50)]
-RADII = [n / 20 for n in range(20)]
-HIDDEN = [0, 5, 10, 20, 40]
 LEVELS = [0, 0.5, 0.8, 0.9, 0.95, CRITERION]  # On the learning curve's axis.
+STEP = 10_000  # The sentences that one press of the notebook's second button adds.
 CAPTION = (
-    "The curve is the performance on sentences of the training grammar, on an axis that stretches "
-    "towards 1. The four panels show the score after each word of sentences with nouns in new "
-    "roles. Above 0 the network beats the non-generalizing baseline. Shaded words have no score. "
-    "The bands hold 90% of the stored networks, which were fully trained at the paper's setting."
+    "The curve at the top shows how well the network has learned the training sentences. Its axis "
+    "is stretched near 1, so that the last small gains can be seen. The pictures below show "
+    f"the test. {FOUR_TYPES} {SHADED}"
 )
 
 
-def scored_as_in_2006(network: Predictor) -> Result:
-    """One trained network's generalization score at each point."""
-    words = evaluate(network, frank2006.tests()["systematicity"], GENERALIZATION)
-    by_point = words.query("position > 0").groupby(["test", "type", "position"], sort=False)
-    scores = by_point[GENERALIZATION.name].mean().dropna().reset_index(name="score")
-    scores = scores.assign(model="esn-mlp", repetition=0)
-    return Result(scores, points(), {"paper": "frank2006"}, metrics=[GENERALIZATION])
+def scored_as_in_2006(network: Predictor) -> pd.Series:
+    """One trained network's score at each position that has one, by type and position."""
+    words = evaluate(network, frank2006.tests()["systematicity"], "generalization")
+    by_position = words.query("position > 0").groupby(["type", "position"], sort=False)
+    return by_position["generalization"].mean().dropna()
 
 
 @lru_cache(maxsize=1)
@@ -77,12 +71,7 @@ class Run:
         return performance > CRITERION or sentences >= CAP
 
     def chart(self) -> Chart:
-        chart = score_chart(scored_as_in_2006(self.network))
-        stored = result_2006().by_point("esn-mlp", "systematicity").quantile([0.05, 0.95]).round(3)
-        for panel in chart["panels"]:
-            bands = stored[panel["title"]].dropna(axis=1).to_dict("list")
-            panel["bands"] = [[bands.get(n + 1) for n in range(len(panel["ticks"]))]]
-        return chart
+        return by_word({"esn-mlp": scored_as_in_2006(self.network)}, EXAMPLES_2006, (-1, 1))
 
 
 def _questions(corpus: Corpus, nodes: Iterable[int], truth: Any, baseline: Any) -> list[Any]:
@@ -119,97 +108,81 @@ def browser_task(seed: int) -> dict[str, Any]:
     }
 
 
-def _draw_curves(run: Run, previous: Run | None) -> Figure:
+def _draw_curve(run: Run) -> Figure:
     def stretched(performance: Any) -> Any:
         return -np.log(1 - np.asarray(performance))
 
     figure = Figure(figsize=(5.6, 2.2), layout="constrained")
-    axes = figure.add_subplot(xlabel="thousands of sentences", ylabel="performance")
-    for shown, alpha, label in [(previous, 0.4, "the one before"), (run, 1, "this network")]:
-        if shown:
-            sentences, performance = np.transpose(shown.curve)
-            line = sentences / 1000, stretched(performance)
-            axes.plot(*line, alpha=alpha, markevery=[-1], **look("esn-mlp"))[0].set_label(label)
-    axes.axhline(stretched(CRITERION), color="0.3", ls="--", lw=1, label="the paper stops here")
-    figure.legend(loc="outside upper center", ncols=3)
+    axes = figure.add_subplot(xlabel="thousands of sentences read", ylabel="training score")
+    sentences, performance = np.transpose(run.curve)
+    axes.plot(sentences / 1000, stretched(performance), markevery=[-1], **named("esn-mlp"))
+    axes.axhline(stretched(CRITERION), color="0.3", linestyle="--", linewidth=1)
+    axes.text(0.5, stretched(0.981), "training stops here")
     axes.set_yticks(stretched(LEVELS), list(map(str, LEVELS)))
-    axes.set(xlim=(0, max(20, axes.get_xlim()[1])), ylim=(0, stretched(0.986)))
+    axes.set(xlim=(0, max(20, axes.get_xlim()[1])), ylim=(0, stretched(0.988)))
     return figure
 
 
-class Learner(Explorer):
-    """The network of 2006, which learns until its performance passes the paper's criterion.
+class Learner:
+    """The network of 2006, which learns until its training score passes the paper's criterion.
 
     With a kernel it first reads that many ``sentences``. On the site it starts from nothing, and
     the browser draws its own weights and sentences.
     """
 
     def __init__(
-        self,
-        seed: int = 0,
-        units: int = 1000,
-        spectral_radius: float = 0.7,
-        hidden: int = 10,
-        sentences: int = 0,
+        self, seed: int = 0, units: int = 1000, hidden: int = 10, sentences: int = 0
     ) -> None:
-        ESNMLP(units, spectral_radius, hidden=hidden)  # Refuses echoes that would never fade.
-        choices: dict[str, Any] = {
-            "units": Range(10, 1000, UNITS, log=True),
-            "spectral_radius": Range(0.0, 0.95, RADII),
-            "hidden_units": sorted({*HIDDEN, hidden}),
-        }
-        start = dict(zip(choices, [units, spectral_radius, hidden]))
-        super().__init__(Run.chart, choices, CAPTION, start)
-        self.seed, self.sentences, self.restarts = seed, sentences, 0
-        self.run: Run | None = None
-        self.previous: Run | None = None
+        self.seed = seed
+        self.setting = {"units": units, "hidden": hidden}
+        self.sentences = sentences
+        self.restarts = 0
         self.next_round: asyncio.TimerHandle | None = None  # Only while it plays.
 
+    def _ipython_display_(self) -> None:
+        if building_site():
+            display(HTML(self.for_site()))
+            return
+        self.run = Run(self.seed, 0, **self.setting)
+        self._read(self.sentences)
+        self.play = ipywidgets.Button(description="Play")
+        self.play.on_click(lambda _: self._set_playing(not self.next_round))
+        # Colab may not redraw a widget that changes in the background, as it does during Play.
+        step = ipywidgets.Button(description=f"Read {STEP:,} more")
+        step.on_click(self._step)
+        restart = ipywidgets.Button(description="New network")
+        restart.on_click(self._restart)
+        self.live = Live([ipywidgets.HBox([self.play, step, restart])], self._progress())
+
     def for_site(self) -> str:
-        units, radius, hidden = self.site_controls()
         data = {
-            "controls": [units, radius, hidden | {"buttons": True}],
             "chart": Run(self.seed, 0, units=10).chart(),  # The browser replaces its lines.
             "task": browser_task(self.seed),
-            "seed": self.seed,
-            "limits": {"criterion": CRITERION, "cap": CAP, "hard": HARD},
+            "recipe": self.setting | {"spectralRadius": ESNMLP().spectral_radius},
+            "limits": {"criterion": CRITERION, "cap": CAP},
             "levels": LEVELS,
             "workerSource": bundle(FOLDER / "learner_worker.js"),
         }
-        return scripted("learner", data, self.caption)
+        return scripted("learner", data, CAPTION)
 
-    def _begin(self, setting: Mapping[str, Any], sentences: int) -> Run:
-        """A new run. The curve of the last one stays, as a faint line."""
-        units, radius, hidden = setting.values()
-        run = Run(self.seed, self.restarts, units=units, spectral_radius=radius, hidden=hidden)
-        while run.curve[-1][0] < sentences and not run.finished:
-            run.advance()
-        if self.run and len(self.run.curve) > 1:
-            self.previous = self.run
-        self.run = run
-        return run
+    def _read(self, sentences: int) -> None:
+        goal = self.run.curve[-1][0] + sentences
+        while self.run.curve[-1][0] < goal and not self.run.finished:
+            self.run.advance()
 
-    def _figure(self, setting: Mapping[str, Any]) -> str:
-        return self._progress(self._begin(setting, self.sentences))
-
-    def _progress(self, run: Run) -> str:
-        sentences, performance = run.curve[-1]
-        text = f"{sentences:,} sentences, performance {performance:.3f}."
-        if run.finished:
-            text += f" It has {'passed' if performance > CRITERION else 'missed'} the criterion."
-        scores = against_stored(scored_as_in_2006(run.network), result_2006())
+    def _progress(self) -> str:
+        sentences, performance = self.run.curve[-1]
+        text = f"{sentences:,} sentences read. The training score is {performance:.3f}."
+        if performance > CRITERION:
+            text += " Training is complete."
+        elif self.run.finished:
+            text += " That is the limit, so training stops."
         return (
             f"<p><strong>{text}</strong></p>"
-            f"{picture(_draw_curves(run, self.previous), 'The learning curve.')}<br>"
-            f"{picture(scores, 'The scores by word.')}"
-            f"<p>{escape(self.caption)}</p>"
+            f"{picture(_draw_curve(self.run), 'The learning curve.')}<br>"
+            f"{picture(draw_by_word(self.run.chart()), 'The score after each word.')}"
+            f"<p>{escape(CAPTION)}</p>"
         )
-
-    def _rows(self) -> list[Any]:
-        self.play, restart = (ipywidgets.Button(description=name) for name in ("Play", "Restart"))
-        self.play.on_click(lambda _: self._set_playing(not self.next_round))
-        restart.on_click(self._restart)
-        return [*super()._rows(), labelled_row("", self.play, restart)]
 
     def _set_playing(self, playing: bool) -> None:
         # The kernel's own clock needs no thread, and leaves it free for the controls in between.
@@ -218,18 +191,24 @@ class Learner(Explorer):
         self.next_round = asyncio.get_event_loop().call_later(0.1, self._tick) if playing else None
         self.play.description = "Pause" if playing else "Play"
 
+    def _step(self, button: object) -> None:
+        self._set_playing(False)
+        self.live.status.value = "Training…"
+        self._read(STEP)
+        self.live.show(self._progress())
+        self.live.status.value = ""
+
     def _restart(self, button: object) -> None:
         self.restarts += 1
         self.live.status.value = "Making a reservoir…"
-        self._begin(self.setting, 0)
+        self.run = Run(self.seed, self.restarts, **self.setting)
+        self.live.show(self._progress())
         self.live.status.value = ""
         self._set_playing(True)
 
     def _tick(self) -> None:
-        assert self.run
         # Drawing takes longer than a round, and late rounds change little.
-        for _ in range(1 + len(self.run.curve) // 5):
-            if not self.run.finished:
-                self.run.advance()
-        self.live.show(self._progress(self.run) + described(self.setting))
+        rounds = 1 + len(self.run.curve) // 5
+        self._read(1000 * rounds)
+        self.live.show(self._progress())
         self._set_playing(not self.run.finished)

@@ -1,0 +1,87 @@
+"""Scores after each word, with a panel for each of the four types of test sentence."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from esnbook.display.charts import Chart
+from esnbook.display.looks import named
+
+# One sentence of each type. The words are short, so that they fit side by side on a phone.
+EXAMPLES_2008 = {
+    "SRC1": "boys that see girls love women",
+    "SRC2": "boys see girls that love women",
+    "ORC1": "boys that men see love girls",
+    "ORC2": "boys see girls that men love",
+}
+EXAMPLES_2006 = {
+    "SRC1": "boy that likes girls sees woman",
+    "SRC2": "boy likes girls that see woman",
+    "ORC1": "boys that man likes see girl",
+    "ORC2": "boys like girl that man sees",
+}
+# The words of each type's relative clause, as the ends of a slice.
+CLAUSES = {"SRC1": (1, 4), "SRC2": (3, 6), "ORC1": (1, 4), "ORC2": (3, 6)}
+# What a caption has to say about the four panels.
+FOUR_TYPES = (
+    "Each of the four small pictures stands for one type of test sentence, and has an example as "
+    "its title. The words in brackets say more about the noun before them. The score above a word "
+    "is for predicting what comes next, which may be the end of the sentence."
+)
+SHADED = (
+    "Shaded words have no score. There the last few words are familiar enough for the memoriser, "
+    "so it makes no error and cannot be beaten."
+)
+
+
+def with_brackets(words: Sequence[str], kind: str) -> str:
+    start, end = CLAUSES[kind]
+    clause = f"({' '.join(words[start:end])})"
+    return " ".join([*words[:start], clause, *words[end:]])
+
+
+def by_word(
+    scores: Mapping[str, pd.Series], examples: Mapping[str, str], limits: Sequence[float] = (0, 1)
+) -> Chart:
+    """Each model's ``scores`` are indexed by type and position. Those without one are shaded."""
+    panels = []
+    for kind, sentence in examples.items():
+        words = sentence.split()
+        positions = range(1, len(words) + 1)
+        lines = []
+        for own in scores.values():
+            values = own[kind].reindex(positions).round(3)
+            lines.append([None if math.isnan(value) else value for value in values])
+        panel = {
+            "title": with_brackets(words, kind),
+            "type": kind,
+            "subtitle": "score after each word",
+            "ticks": words,
+            "shaded": [value is None for value in lines[0]],
+            "lines": lines,
+        }
+        panels.append(panel)
+    looks = [named(model) for model in scores]
+    return {"panels": panels, "looks": looks, "y": "score", "range": list(limits), "wide": True}
+
+
+def draw_by_word(chart: Chart) -> Figure:
+    figure = Figure(figsize=(7.2, 3.8), layout="constrained")
+    grid = figure.subplots(2, 2, sharey=True, gridspec_kw={"hspace": 0.1})
+    for axes, panel in zip(grid.flat, chart["panels"]):
+        places = np.arange(len(panel["ticks"]))
+        for place in places[panel["shaded"]]:
+            axes.axvspan(place - 0.5, place + 0.5, color="0.89", linewidth=0)
+        for look, line in zip(chart["looks"], panel["lines"]):
+            axes.plot(places, np.array(line, dtype=float), linewidth=1.3, markersize=5, **look)
+        axes.axhline(0, color="0.4", linewidth=0.8)
+        axes.set_xticks(places, panel["ticks"], fontstyle="italic")
+        low, high = chart["range"]
+        axes.set(title=panel["title"], ylabel="score", yticks=np.linspace(low, high, 3))
+        axes.set(xlim=(-0.5, len(places) - 0.5), ylim=(low - 0.15, high + 0.08))
+    if len(chart["looks"]) > 1:
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    return figure
