@@ -178,8 +178,8 @@ def _on_the_cause() -> dict[str, Any]:
         "it thinks that the sentence might end directly after that": (
             at_worst["esn"]["[end]"] > 0.08 > at_worst["esn+"]["[end]"]
         ),
-        f"shared among {(at_worst['True grammar'] > 0).sum()} nouns and verbs": True,
-        "the network's single most likely prediction": at_worst["esn"].idxmax() == "[end]",
+        f"The {(at_worst['True grammar'] > 0).sum()} nouns and verbs": True,
+        "finds the end of the sentence the most likely": at_worst["esn"].idxmax() == "[end]",
         "none of the three models expects a male noun": all(
             at_worst[model][["men", "boys", "brothers"]].sum() < 0.05
             for model in (*NETWORKS, "markov")

@@ -89,11 +89,15 @@ def statements() -> dict[str, Any]:
         f"the training score is {training[USUAL]:.2f}": True,
         f"Their training score also falls, to {training['radius 0.1']:.2f}": True,
         f"Their training score is only {training['30 units']:.2f}": True,
-        f"With 300 units, the score is already {score['300 units']:.2f}": True,
+        f"the average score on the test is already {score['300 units']:.2f}": True,
         f"does fall, from {score[USUAL]:.2f} to {score['no hidden layer']:.2f}": layer_helps,
         f"still have a training score of {training['no hidden layer']:.2f}": learns_as_well,
         f"with 40 hidden units the score is still {score['40 hidden units']:.2f}": (
             score["40 hidden units"] > score[USUAL] - 0.02
+        ),
+        "more and more networks fail": alone["30 units"] < alone["100 units"] < alone[USUAL],
+        "the average score is lower, but most networks still stay above 0": (
+            score["radius 0.3"] < score[USUAL] - 0.1 and not most_fail["radius 0.3"]
         ),
         "Even the paper's settings are no guarantee": alone[USUAL] < variants.NETWORKS,
         "the group with 100 units passes, although many of its members fail": (
