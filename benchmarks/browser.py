@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from esnbook.chapters.size_and_scaling import sliders
+from esnbook.chapters import size_and_scaling, what_matters
 from esnbook.widgets.learner import Learner
 
 # Seconds from a click on a button until the figure's status matches a pattern.
@@ -54,7 +54,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=path)
         page = browser.new_page()
         for units in (100, 300):
-            show(page, sliders(units=units).for_site())
+            show(page, size_and_scaling.sliders(units=units).for_site())
             print(f"2008, {units} units: {wait(browser, page, 'New reservoir', 'done', 7)}")
         for units in (100, 1000):
             show(page, Learner(units=units).for_site())
@@ -63,3 +63,7 @@ def main() -> None:
         for _ in range(3):
             whole = wait(browser, page, "New network", "complete|limit")
             print(f"2006, {page.get_by_role('status').inner_text()}: {whole}")
+        for units in (100, 1000):
+            show(page, what_matters.sliders(units=units).for_site())
+            whole = wait(browser, page, "New reservoir", "done", 3)
+            print(f"2006 with sliders, {units} units: {whole}")

@@ -557,7 +557,7 @@ def test_a_false_sentence_fails_the_build_and_no_address_means_no_buttons(tmp_pa
     )
     done, page = build(tmp_path, [cell], "")
     assert done.returncode != 0
-    assert "do not bear out this text: Pigs fly." in done.stdout + done.stderr
+    assert "do not bear out the text: Pigs fly." in done.stdout + done.stderr
     assert not re.search("mybinder|colab.research|github.com/executablebooks", page)
 
 

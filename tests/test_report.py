@@ -5,6 +5,7 @@ import re
 import nbformat
 import pytest
 
+from esnbook.build.text_checks import NUMBER
 from esnbook.chapters import report_article, report_checks
 from esnbook.studies import papers
 from esnbook.studies.stored import load
@@ -27,7 +28,7 @@ def faults(text):
         if not is_true or phrase not in text:
             found.append(phrase)
         text = text.replace(phrase, "")
-    return found + sorted(set(re.findall(r"\d+\.\d+%?|\d+%", text)) - GIVEN)
+    return found + sorted(set(NUMBER.findall(text)) - GIVEN)
 
 
 def test_the_article_agrees_with_the_data(article):

@@ -12,7 +12,7 @@ CHAPTERS = sorted(Path(__file__).parents[1].glob("book/[0-9]*.ipynb"))[:10]
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
-def test_every_statement_is_true_and_every_number_is_in_a_statement(path):
+def test_every_statement_is_true_and_in_the_text_and_no_number_is_unknown(path):
     module = text_checks.module_of(path)
     statements = module.statements()
     text = text_checks.plain_text(nbformat.read(path, as_version=4))

@@ -90,9 +90,8 @@
   }
 
   function* pictureFaults(root) {
-    const words = [...all(root, ".esn-caption, .esn-note")].map((p) => p.textContent).join(" ");
-    const keys = { band: /band/i.test(words), shade: /shad/i.test(words) };
-    keys.previous = all(root, ".esn-key")[0]?.textContent;
+    const words = [...all(root, ".esn-caption, .esn-note, .esn-key")].map((p) => p.textContent).join(" ");
+    const keys = { band: /band/i.test(words), shade: /shad/i.test(words), previous: /Faint marks/.test(words) };
     for (const [kind, key] of Object.entries(keys)) {
       const drawn = all(root, `.esn-${kind}:not([points=""])`);
       if (drawn.length && !key) yield `no key: ${kind}`;

@@ -38,9 +38,12 @@ export function drawPanels(box, chart, previous) {
   return chart.panels.map((panel, n) => drawPanel(box, chart, panel, previous?.panels[n]));
 }
 
-/** A chart inside `root`, under its controls. `onMove` is called at each step of a move. */
+/**
+ * A chart inside `root`, under its controls. `onMove` is called at each step of a move. The marks
+ * from before a move stay faintly visible, unless `keepsPrevious` is false.
+ */
 export class Chart {
-  constructor(root, settings, controls, { onMove } = {}) {
+  constructor(root, settings, controls, { onMove, keepsPrevious = Boolean(onMove) } = {}) {
     this.settings = settings;
     // Rows of buttons would cover a phone's screen if they stayed in view.
     const tall = controls.filter(({ buttons }) => buttons).length > 1;
@@ -48,7 +51,7 @@ export class Chart {
     let moving = false;
     const move = () => {
       // The faint marks are the chart from before this whole move, and not from its last step.
-      if (onMove && !moving) this.previous = this.shown;
+      if (keepsPrevious && !moving) this.previous = this.shown;
       moving = true;
       onMove?.();
     };
@@ -68,7 +71,9 @@ export class Chart {
     const marks = chart.panels.length && chart.kind !== "bars";
     const faint = marks && changed.length && comparable(chart, this.previous);
     const before = changed.map(([name, value]) => `${name} was ${value}`).join(" and ");
-    this.key.textContent = faint ? `Faint marks are from before, when ${before}.` : "";
+    this.key.textContent = faint
+      ? `Faint marks are from before, when ${before}.`
+      : (chart.key ?? "");
     drawLegend(this.legend, chart);
     this.note.textContent = chart.note ?? "";
     return drawPanels(this.panels, chart, faint ? this.previous : undefined);

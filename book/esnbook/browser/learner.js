@@ -3,19 +3,19 @@ import { Chart } from "./chart.js";
 import { bringToLife, upTo } from "./figure.js";
 import { drawCurve } from "./learning_curve.js";
 import { add, addButton } from "./page.js";
+import { rounded, scoresIn, workerAddress } from "./training.js";
 
 const MOST_NETWORKS = 1e6;
 
 function describe(lines) {
-  const scores = lines.flat().filter((score) => score !== null);
+  const scores = scoresIn(lines);
   const wins = scores.filter((score) => score > 0).length;
   return `The network beats the memoriser at ${wins} of the ${scores.length} words with a score.`;
 }
 
 bringToLife("learner", (root, data, settings) => {
   const { chart, task, recipe, limits, levels } = data;
-  // A page on disk may start a worker from a blob, though not from a file.
-  const address = URL.createObjectURL(new Blob([data.workerSource], { type: "text/javascript" }));
+  const address = workerAddress(data.workerSource);
   const figure = new Chart(root, settings, []);
   // Training is repeatable, so a link or a reload leads back to the very same network.
   settings.hold("network", 0, upTo(MOST_NETWORKS));
@@ -25,7 +25,7 @@ bringToLife("learner", (root, data, settings) => {
   addButton(row, "New network", beginAnother);
   const status = add(row, "span", { role: "status" });
   const curveBox = add(root, "div", { class: "esn-plots esn-curve" });
-  figure.panels.before(curveBox);
+  figure.key.before(curveBox);
 
   let curve = [];
   let playing = false;
@@ -69,7 +69,7 @@ bringToLife("learner", (root, data, settings) => {
     goOn();
 
     chart.panels.forEach((panel, n) => {
-      panel.lines = [lines[n].map((score) => score && Number(score.toFixed(3)))];
+      panel.lines = [rounded(lines[n])];
     });
     const note = sentences ? describe(lines) : "The network has not learned anything yet.";
     figure.draw({ ...chart, legend: false, note });

@@ -1,5 +1,6 @@
 // The networks of 2008, trained in the page. Web Workers do the work, so the page never stalls.
 import { bringToLife } from "./figure.js";
+import { workerAddress } from "./training.js";
 import { addTries } from "./tries.js";
 
 const SHUFFLED = [true, false]; // For the plain ESN and ESN+, in the order of the chart's lines.
@@ -32,8 +33,7 @@ class Trainer {
 }
 
 bringToLife("trainer", (root, data, settings) => {
-  // A page on disk may start a worker from a blob, though not from a file.
-  const address = URL.createObjectURL(new Blob([data.workerSource], { type: "text/javascript" }));
+  const address = workerAddress(data.workerSource);
   const trainers = SHUFFLED.map(() => new Trainer(address, data.task));
 
   /** What the worker needs to make network number `n` of the two. */

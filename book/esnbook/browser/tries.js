@@ -2,13 +2,15 @@
 import { Chart } from "./chart.js";
 import { oneOf, upTo } from "./figure.js";
 import { add, addButton } from "./page.js";
+import { rounded, scoresIn } from "./training.js";
 import { drawTries } from "./tries_plot.js";
 
 const PAUSE = 80; // Milliseconds for which a dragged slider must rest before training starts.
+const STILL_TRAINING = "This network is still learning, so we do not know yet whether it passes.";
 
 /** A network's mean over the positions that have a score. */
 function averageOf(lines) {
-  const scores = lines.flat().filter((score) => score !== null);
+  const scores = scoresIn(lines);
   return scores.reduce((a, b) => a + b) / scores.length;
 }
 
@@ -23,7 +25,9 @@ export function addTries(root, settings, data, trainer) {
   const { controls, curves, chart, baseline, limits } = data;
   const names = controls.map(({ name }) => name);
   const looks = chart.looks.slice(0, curves[names[0]].means.length);
-  const figure = new Chart(root, settings, controls, { onMove: followSlider });
+  // The large picture holds the earlier tries, so the small ones need no faint marks.
+  const options = { onMove: followSlider, keepsPrevious: false };
+  const figure = new Chart(root, settings, controls, options);
   settings.hold("network", 0, upTo(1e6));
   settings.hold("axis", names[0], oneOf(names));
 
@@ -35,7 +39,7 @@ export function addTries(root, settings, data, trainer) {
   const status = add(row, "span", { role: "status" });
   const picture = add(root, "div", { class: "esn-plots esn-tries" });
   const key = add(root, "p", { class: "esn-note" });
-  figure.panels.before(picture, key, figure.note);
+  figure.key.before(picture, key, figure.note);
 
   const idOf = (values) => [...names, "network"].map((name) => values[name]).join();
   const firstLines = looks.map((_, n) => chart.panels.map(({ lines }) => lines[n]));
@@ -58,14 +62,11 @@ export function addTries(root, settings, data, trainer) {
 
     chart.panels.forEach((panel, type) => {
       now.networks.forEach((lines, n) => {
-        panel.lines[n] = lines[type].map((score) => score && Number(score.toFixed(3)));
+        panel.lines[n] = rounded(lines[type]);
       });
     });
-    figure.previous = undefined; // The large picture already holds the earlier tries.
-    figure.draw({
-      ...chart,
-      note: finished ? trainer.describe?.(now.networks) : figure.shown.note,
-    });
+    const note = trainer.describe && (finished ? trainer.describe(now.networks) : STILL_TRAINING);
+    figure.draw({ ...chart, note });
   }
 
   function finish(tried, message) {

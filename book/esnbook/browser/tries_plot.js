@@ -2,7 +2,7 @@
 import { add } from "./page.js";
 import { addMarker, colourOf, roundValues } from "./panels.js";
 
-const MARGIN = { left: 50, right: 62, top: 26, bottom: 42 };
+const MARGIN = { left: 58, right: 62, top: 26, bottom: 42 };
 const LABEL_ROOM = 24; // Pixels under the lowest mark, for its label.
 
 /** Functions from a setting's value and from a score to their places in the picture. */

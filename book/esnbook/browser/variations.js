@@ -1,16 +1,16 @@
 // The network of 2006, trained in the page on a fixed number of sentences at any setting.
 import { bringToLife } from "./figure.js";
+import { scoresIn, workerAddress } from "./training.js";
 import { addTries } from "./tries.js";
 
 function describe([lines]) {
-  const lowest = Math.min(...lines.flat().filter((score) => score !== null));
+  const lowest = Math.min(...scoresIn(lines));
   const verdict = lowest > 0 ? "above 0, so it passes" : "not above 0, so it fails";
   return `At its worst word this network scores ${lowest.toFixed(2)}. That is ${verdict}.`;
 }
 
 bringToLife("variations", (root, data, settings) => {
-  // A page on disk may start a worker from a blob, though not from a file.
-  const address = URL.createObjectURL(new Blob([data.workerSource], { type: "text/javascript" }));
+  const address = workerAddress(data.workerSource);
   let worker;
 
   function train(values, showProgress) {

@@ -6,10 +6,10 @@ import numpy as np
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from esnbook.display.by_word import EXAMPLES_2006, FOUR_TYPES, SHADED, by_word
+from esnbook.display.by_word import EXAMPLES_2006, by_word
 from esnbook.display.charts import bars
 from esnbook.display.looks import named
-from esnbook.studies import leads, papers
+from esnbook.studies import leads, papers, tries
 from esnbook.studies.stored import load
 from esnbook.widgets.inspector import beginnings, inspector
 from esnlab.papers.frank2006.measures import ERRORS, HARD
@@ -25,7 +25,6 @@ NAMES = {
 BEGINNINGS = beginnings(EXAMPLES_2006)
 # The hard positions, in the order of the chapter's table.
 POSITIONS = [("SRC1", 4), ("ORC1", 3), ("ORC1", 4), ("ORC2", 5)]
-OUR_BEGINNINGS = ["boys that man", "girls that woman", "boy that man"]
 GIVEN: set[str] = set()
 
 stored = papers.result_2006()
@@ -42,10 +41,11 @@ def scores_to_inspect() -> HTML:
         probabilities = parts.loc[kind, position].rename(NAMES).to_frame("esn-mlp")
         predictions[f"{kind}-{position}"] = bars(f"Next word after “{beginning}”", probabilities)
     caption = (
-        f"Most scores are near 1, but four are much lower. {FOUR_TYPES} {SHADED} The bars show "
-        "which words get the probability. The score can be lower than the top bar, because a "
-        "network gets no credit for what the memoriser also gets right. A verb has the wrong form "
-        "if it is plural instead of singular, or the reverse."
+        "Most scores are near 1, but four are much lower. The bars show which words get the "
+        "probability after the word in the box. The score can be lower than the top bar, because "
+        "it counts only what the network gains over the memoriser. All other bars are errors. For "
+        "example, a verb has the wrong form if it is plural instead of singular, and a noun is in "
+        "the wrong place if no noun may come there."
     )
     return inspector(by_word({"esn-mlp": scores}, EXAMPLES_2006), predictions, "ORC1-3", caption)
 
@@ -76,7 +76,7 @@ def by_beginning() -> Figure:
     axes.set(xlim=(-0.02, 1.02), ylim=(2.4, -0.6))
     # The dots of a row lie at different heights, so that they do not hide each other.
     heights = np.linspace(-0.15, 0.15, len(after_ours))
-    for row, beginning in enumerate(OUR_BEGINNINGS):
+    for row, beginning in enumerate(tries.PREFIXES):
         values = after_ours[beginning]
         axes.axhspan(row - 0.22, row + 0.22, color="0.95", linewidth=0)
         axes.plot(values, row + heights, "o", color=named("esn-mlp")["color"])
@@ -105,10 +105,10 @@ def statements() -> dict[str, Any]:
         "Some networks handle man well, while others fail almost completely": (
             new.max() > 0.8 and new.min() < 0.1
         ),
-        "such as the first word, most networks handle a new role well": scores["SRC1", 1] > 0.8,
+        "most networks cope well when a male noun is the first word": scores["SRC1", 1] > 0.8,
         "at each of them it often predicts a verb of the wrong form": (
             at_hard_positions["wrong number"].min() > 0.2
         ),
         "the network is not even sure that a verb must follow": after_man["noun"].min() > 0.2,
-        "still beats the memoriser at these positions on average": scores.min() > 0,
+        "beats the memoriser even at these positions": scores.min() > 0,
     }

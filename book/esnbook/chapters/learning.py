@@ -62,7 +62,7 @@ def statements() -> dict[str, Any]:
     negative = claims["negative-scores"]
     published = float(negative.paper)
     return {
-        f"its training sentences, passes {CRITERION}": True,
+        f"when the training score passes {CRITERION}": True,
         f"so we have {len(scores)} networks in all": True,
         f"above 0 at all {len(means)} positions that have a score": means.min() > 0,
         "This was so in each of our twenty experiments": always_positive,
@@ -72,9 +72,6 @@ def statements() -> dict[str, Any]:
         f"Of our {len(scores)} networks, {failing.sum()} are worse than the memoriser": True,
         "That happens to nearly one network in five": one_in_five,
         f"with {len(frank2006.tests()['systematicity'].corpus) // 4} sentences of each type": True,
-        "even a failing network beats the memoriser in most of its predictions": (
-            stored.details["networks"]["negative"].max() < 50
-        ),
         f"only {published}% of all predictions": True,
         f"We find {negative.ours:.1f}%, which is about seven times": (
             round(negative.ours / published) == 7

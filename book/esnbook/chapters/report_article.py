@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from esnbook.display.by_word import write_words
 from esnbook.display.verdicts import Claims
 from esnbook.studies import papers
 from esnbook.studies.stored import load
@@ -116,10 +117,7 @@ def _set_up_panel(axes: Any, test: Any, kind: str, left_out: list[int]) -> None:
     """Write an example sentence along the axis, and shade the positions that are not judged."""
     points = test.points.assign(word=test.examples)
     points = points[(points["type"] == kind) & (points["position"] > 0)]
-    axes.set_xticks(points["position"], points["word"], fontstyle="italic")
-    axes.set_xlim(0.5, len(points) + 0.5)
-    for position in left_out:
-        axes.axvspan(position - 0.5, position + 0.5, color="0.89", linewidth=0)
+    write_words(axes, points["word"].tolist(), points["position"].isin(left_out).tolist())
 
 
 def _draw_scores(axes: Any, experiments: pd.DataFrame, style: dict[str, Any]) -> None:

@@ -105,8 +105,8 @@ class Blend(Explorer):
             note = "All words lead to the same state."
             if pdist(states).any():
                 note = (
-                    f"Words of the same kind lie {clumping(states):.0%} as far apart as words of "
-                    "different kinds. (Near 100%, there are no groups.)"
+                    f"The distance between words of the same kind is {clumping(states):.0%} of the "
+                    "distance between words of different kinds. Near 100%, there are no groups."
                 )
             yield {"marks": marks.round(1).tolist(), "labels": labels.tolist(), "note": note}
 
@@ -155,14 +155,15 @@ def word_vectors(vectors: Any, words: Sequence[str]) -> Figure:
 
 def nouns_are_alike(vectors: Any, words: Sequence[str]) -> bool:
     boys, girls, see = (vectors[words.index(word)] for word in ("boys", "girls", "see"))
-    return bool(cosine(boys, girls) > 0.8 and cosine(boys, see) < 0.3)
+    same_neighbours = np.array_equal(boys > 0, girls > 0)
+    return bool(same_neighbours and cosine(boys, girls) > 0.8 and cosine(boys, see) < 0.3)
 
 
 def by_vectors() -> Figure:
     names = {
         "0": "counted (ESN+)",
         "1": "shuffled (plain ESN)",
-        mechanism.BY_CLASS: "one for each class",
+        mechanism.BY_CLASS: "one vector per class",
     }
     runs = {}
     for kind, scores in vector_scores.drop(columns="markov").items():
@@ -187,6 +188,7 @@ def statements() -> dict[str, Any]:
         f"already scores about {blind_guess:.1f}": True,
         f"it falls to about the plain ESN's score of {shuffled:.2f}": abs(quarter - shuffled)
         < 0.02,
+        "even the plain ESN does much better than a blind guess": shuffled > blind_guess + 0.15,
         f"at least as well as counting, with a score of {by_class:.2f}": by_class > counted,
         "What matters is that the words of a class get nearly the same vector": (
             min(by_class, counted) > shuffled + 0.05

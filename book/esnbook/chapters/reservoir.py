@@ -34,11 +34,10 @@ ROWS = ["Sentence A", "Sentence B", "Their difference"]
 NO_DIFFERENCE = "To the reservoir the two first words are the same, so there is no echo to follow."
 CAPTION = (
     "The two sentences soon lead to almost the same state, because the echo of the first word "
-    "fades. Each circle is the reservoir after one word, and each dot is a unit. The words push on "
-    "the units in the centre. A dot is purple if the words have raised that unit's value, and "
-    "green if they have lowered it. A larger dot means a larger change. The bottom row shows A "
-    "minus B, and its percentages say how much of the echo is left. You can change sentence A by "
-    "typing, or with the word buttons."
+    "fades. The words push on the units in the centre of a circle. In the first two rows, a dot is "
+    "purple if the unit's value is higher than it would be without any words, and green if it is "
+    "lower. In the bottom row, purple means higher in A than in B. A larger dot means a larger "
+    "difference. You can change sentence A by typing, or with the word buttons."
 )
 GIVEN = {"0.95", "0.1"}  # The two reservoir scales of the stored echoes.
 # For each stored reservoir, the proportion of the first word's echo that is left after each word.
@@ -51,10 +50,9 @@ def fading() -> Figure:
         for units, scale in [(300, 0.95), (100, 0.95), (30, 0.95), (100, 0.1)]
     }
     table = pd.DataFrame(lines).set_axis(SENTENCE.split())
-    figure = curves({"": table}, "word just read", "echo of the first word (%)", yscale="log")
+    labels = ("word just read", "echo of the first word (%)")
+    figure = curves({"": table}, *labels, legend_columns=1, yscale="log")
     figure.axes[0].set_yticks([100, 1, 0.01, 0.0001, 0.000001])
-    figure.legends[0].remove()  # Two columns would be too wide for a phone.
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center")
     figure.set_figheight(3.6)
     return figure
 
@@ -102,8 +100,9 @@ def statements() -> dict[str, Any]:
         f"which differ by only {expit(1.4) - expit(1):.2f}": True,
         f"we made {len(echoes)} reservoirs at each of four settings": len(kept) == 4,
         "The reservoir scale matters far more than the number of units": by_scale > 4 * by_size,
-        "each new word leaves about a fifth of the echo": round(1 / kept[100, 0.95]) == 5,
-        "it leaves only about a fiftieth": round(1 / kept[100, 0.1], -1) == 50,
+        "the echo shrinks to about a fifth with every further word": round(1 / kept[100, 0.95])
+        == 5,
+        "it shrinks to about a fiftieth": round(1 / kept[100, 0.1], -1) == 50,
         "the input scale has little effect on how fast the echo fades": (
             0.5 < _kept_by_each_word(0.1) / _kept_by_each_word(8) < 2
         ),

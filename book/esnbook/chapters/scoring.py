@@ -45,9 +45,10 @@ def markov_against_truth(sentences: int, seed: int) -> Explorer:
         return bars | {"note": f"{note} Its score is {cosine(prediction, truth):.2f} out of 1."}
 
     caption = (
-        "Choose the beginning of a sentence, and move the slider. The bars show how much "
-        "probability goes to each kind of next word, where [end] is the end of the sentence. The "
-        "closer the model's bars are to the grammar's, the higher is its score."
+        "The more a model's prediction resembles the grammar's, the higher is its score. Choose "
+        "the beginning of a sentence, and move the slider. Each bar adds up the probabilities of "
+        "all the words of one kind, and its value is on the right. The prepositions are “with” "
+        "and “from”, and [end] is the end of the sentence."
     )
     return Explorer(chart, {"beginning": BEGINNINGS, "order": [0, 1, 2, 3]}, caption, {"order": 1})
 
@@ -75,10 +76,7 @@ def markov_orders(scores: Mapping[str, pd.DataFrame]) -> Figure:
             "best Markov model": by_order.max().mean(),
         }
         panels[TEST_TITLES[test]] = pd.DataFrame(lines)
-    figure = curves(panels, "order", "average score", ylim=(0, 1))
-    figure.legends[0].remove()  # Two columns would be too wide for a phone.
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center")
-    return figure
+    return curves(panels, "order", "average score", legend_columns=1, ylim=(0, 1))
 
 
 def check_orders(scores: Mapping[str, pd.DataFrame]) -> None:
@@ -96,7 +94,7 @@ def check_orders(scores: Mapping[str, pd.DataFrame]) -> None:
 
 def statements() -> dict[str, Any]:
     after_boys = frank2008.true_grammar().next_words("boys")
-    even_guess = cosine(np.ones(len(after_boys)), after_boys)
+    blind_guess = cosine(np.ones(len(after_boys)), after_boys)
     corpus = frank2008.training_grammar().sample(5000, seed=0)
     frequencies = Markov(order=0).fit(corpus).next_words("boys")
     lengths = np.linalg.norm([PREDICTION, TRUTH], axis=1)
@@ -105,15 +103,15 @@ def statements() -> dict[str, Any]:
         f"gives {PREDICTION[0]} to see and {PREDICTION[1]} to that": True,
         f"the angle is {ANGLE:.0f} degrees, so the score is {cosine(PREDICTION, TRUTH):.2f}": True,
         f"The language of our experiments has {len(after_boys)} words": True,
-        f"This model knows nothing, and yet it scores {even_guess:.2f}": True,
+        f"This model knows nothing, and yet it scores {blind_guess:.2f}": True,
         "it expects the end, and scores even lower than the model": CHECKED_IN_THE_RUN,
         "a low order helps a great deal, but a high order hurts": CHECKED_IN_THE_RUN,
         "With new roles, no order does better than order 0": CHECKED_IN_THE_RUN,
         "the most common word, `[end]`": frequencies.idxmax() == "[end]",
         "even the best single order is worse than giving all words the same": CHECKED_IN_THE_RUN,
-        "The best Markov model is clearly better than an even guess": CHECKED_IN_THE_RUN,
+        "the best Markov model is clearly better than a blind guess": CHECKED_IN_THE_RUN,
         f"0.8 × 0.5 + 0.2 × 0.5 = {np.dot(PREDICTION, TRUTH)}": True,
         f"0.5 / ({lengths[0]:.2f} × {lengths[1]:.2f}) = {cosine(PREDICTION, TRUTH):.2f}": True,
-        "even a model that knows nothing scores far above 0": even_guess > 0.5,
+        "even a model that knows nothing scores far above 0": blind_guess > 0.5,
         "Counting works well when words keep their roles, and much less well": CHECKED_IN_THE_RUN,
     }

@@ -82,7 +82,7 @@ def saturation() -> Figure:
     return figure
 
 
-def gender_in_the_state(input_scale: float, reservoir_scale: float = 0.95) -> float:
+def gender_in_the_state(input_scale: float) -> float:
     """How well ESN+'s state shows whether the last word was male or female, from 0 to 1.
 
     This is the proportion of variance that a linear regression explains, averaged over networks.
@@ -96,7 +96,7 @@ def gender_in_the_state(input_scale: float, reservoir_scale: float = 0.95) -> fl
     explained = []
     for seed in range(5):
         corpus = frank2008.training_grammar().sample(5000, seed)
-        network = ESN(reservoir_scale=reservoir_scale, input_scale=input_scale)
+        network = ESN(input_scale=input_scale)
         states = network.fit(corpus, seed).states(sentences)
         predictors = np.column_stack([states, np.ones(len(words))])
         errors = gender - predictors @ np.linalg.lstsq(predictors, gender)[0]
@@ -160,11 +160,9 @@ def _on_the_input_scale() -> dict[str, Any]:
         ),
         f"{WEAK}, the unit's values for the two words are {girls:.2f} and {boys:.2f}": True,
         f"At an input scale of {STRONG}, both values round to {saturated:.2f}": True,
-        # Without an echo of the earlier words, the tiny difference can be read perfectly.
-        "their effect hides the difference": gender_in_the_state(STRONG, reservoir_scale=0) > 0.98,
-        f"scale of {WEAK}, the regression was perfect": gender_in_the_state(WEAK) > 0.98,
+        f"scale of {WEAK}, we could tell perfectly": gender_in_the_state(WEAK) > 0.98,
         "it was no longer reliable": gender_in_the_state(STRONG) < 0.8,
-        "at a scale of 8 it was practically useless": gender_in_the_state(8) < 0.05,
+        "at a scale of 8 it was practically impossible": gender_in_the_state(8) < 0.05,
         "does a little better with a weak input": 0.01 < plain_new[0.1] - plain_new[2] < 0.05,
         "whatever the network learns about girls also applies to boys": (
             abs(cost_of_new_roles[STRONG]) < 0.005 and cost_of_new_roles[0.1] > 0.03

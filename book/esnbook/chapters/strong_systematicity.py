@@ -34,9 +34,10 @@ def memoriser() -> HTML:
         "examples": [PUZZLE, "girls that woman likes see boy"],
     }
     caption = (
-        "The memoriser makes errors wherever a noun has a new role. Words that are crossed out are "
-        "those that it had to drop. Try the second example too, in which the nouns keep their "
-        "familiar roles. You can also type a sentence, or build one with the word buttons."
+        "The memoriser makes errors after a noun in a new role, and sometimes after the next word "
+        "too. Words that are crossed out are those that it had to drop. Try the second example as "
+        "well, in which the nouns keep their familiar roles. You can also type a sentence, or "
+        "build one with the word buttons, where [end] ends the sentence."
     )
     return toy("memoriser", data, caption)
 
@@ -71,8 +72,7 @@ def statements() -> dict[str, Any]:
     grammatical = (model.predict([PUZZLE.split()]) * is_allowed).sum(axis=1).to_numpy()
     after_nouns = grammatical[[0, 2, 5]]
     after_likes = grammatical[3]
-    even_guess = gain(is_allowed.iloc[3].mean(), after_likes)
-    verbs = is_allowed.iloc[3].sum()
+    blind_guess = gain(is_allowed.iloc[3].mean(), after_likes)
     error = 1 - MEMORISER
     removed = NETWORK - MEMORISER
     return {
@@ -88,6 +88,6 @@ def statements() -> dict[str, Any]:
         ),
         f"a network has a grammatical probability of {NETWORK}": True,
         f"score is {removed:.2f} / {error:.2f} = {gain(NETWORK, MEMORISER):.1f}": True,
-        f"equally likely scores {verbs} / {len(after_boys)} = {even_guess:.2f}": True,
-        "even a blind guess beats it": even_guess > 0,
+        f"it scores −{-gain(MEMORISER / 2, MEMORISER)} if it has lost half": True,
+        "even a blind guess beats it": blind_guess > 0,
     }

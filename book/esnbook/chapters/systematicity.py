@@ -9,9 +9,9 @@ import pandas as pd
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from esnbook.display.by_word import EXAMPLES_2008, FOUR_TYPES, by_word
+from esnbook.display.by_word import EXAMPLES_2008, by_word
 from esnbook.display.charts import by_kind
-from esnbook.display.looks import named
+from esnbook.display.looks import kinds_of_word, named
 from esnbook.display.notebook import CHECKED_IN_THE_RUN, note_unless
 from esnbook.display.verdicts import Claims
 from esnbook.studies import papers, readings
@@ -79,9 +79,8 @@ def scores_to_inspect() -> HTML:
         panel["lines"].append([None] * len(panel["ticks"]))
     caption = (
         "ESN+ stays close to the baseline or above it, while the plain ESN sometimes drops far "
-        f"below it. {FOUR_TYPES} "
-        "Press any word to move the box there. The bars then show what each model typically "
-        "predicts next, where [end] is the end of the sentence."
+        "below it. The bars show what each model typically predicts after the word in the box. "
+        "Each bar adds up all the words of one kind, and [end] is the end of the sentence."
     )
     kind, position = differences_of("esn").idxmin()
     return inspector(chart, bars, f"{kind}-{position}", caption)
@@ -101,6 +100,36 @@ def differences() -> Figure:
         axes.text(-0.4, in_order[0] - 0.04, f"worst: {in_order[0]:+.2f}", va="top")
         axes.set(title=look["label"], xticks=[], ylim=(-0.42, 0.72))
         axes.set(xlabel="positions, from worst to best", ylabel="score minus the baseline's score")
+    return figure
+
+
+def worst_prediction() -> Figure:
+    """The probability of every single word, at the plain ESN's worst position."""
+    predictions = average_predictions(WORST_BEGINNING)
+    kinds = kinds_of_word()
+    groups = {
+        "female\nnouns": kinds["female"],
+        "male\nnouns": kinds["male"],
+        "animal\nnouns": kinds["animal"],
+        "verbs": kinds["verb"],
+        "other\nwords": kinds["prep."] + kinds["that"],
+        "[end]": kinds["[end]"],
+    }
+    # Each group's bars stand together, with an empty space before the next group.
+    places = {}
+    first = 0
+    for label, words in groups.items():
+        places[label] = first + np.arange(len(words))
+        first += len(words) + 3
+
+    figure = Figure(figsize=(5.6, 4.4))
+    panels = figure.subplots(3, 1, sharey=True)
+    for axes, model in zip(panels, ("True grammar", *NETWORKS)):
+        look = named(model)
+        for label, words in groups.items():
+            axes.bar(places[label], predictions[model][words], color=look["color"])
+        axes.set_xticks([group.mean() for group in places.values()], list(groups))
+        axes.set(title=look["label"], ylabel="probability")
     return figure
 
 
@@ -147,17 +176,22 @@ def _on_the_worst_word() -> dict[str, Any]:
     only_plus_passes = Claims(stored.claims).are("holds", "esn+-systematic", "esn-not-systematic")
     single = stored.by_point("esn+", "systematicity") - stored.by_point("markov", "systematicity")
     single_fails = single.min(axis=1) < -FAR_BEHIND
+    hardest = mean_scores("esn+").idxmin()
     other_guesses = readings.reading_means(load("readings"))["esn+ worst"]
     return {
         f"whereas ESN+ is only {-plus.min():.2f} behind": True,
-        f"At its worst position the plain ESN is {-plain.min():.2f} behind": True,
+        f"At its worst word the plain ESN is {-plain.min():.2f} behind": True,
+        "the baseline does even worse there": plus[hardest] > 0,
+        "simply difficult, even when the nouns have their familiar roles": (
+            mean_scores("esn+", "generalization").idxmin() == hardest
+        ),
         f"if the baseline beats it by more than {FAR_BEHIND}": True,
         "far behind at five positions, and ESN+ is far behind at none": (
             (plain < -FAR_BEHIND).sum() == 5 and plus.min() > -FAR_BEHIND
         ),
         "| never far behind the baseline | fails | passes |": only_plus_passes,
-        "with other guesses ESN+ can be far behind": other_guesses.min() < -FAR_BEHIND,
-        f"In {single_fails.mean():.0%} of those repetitions, ESN+ is far behind": True,
+        "With other guesses ESN+ can be far behind": other_guesses.min() < -FAR_BEHIND,
+        f"far behind at some position in {single_fails.mean():.0%} of the repetitions": True,
         "its main result replicates: only ESN+ is systematic": only_plus_passes,
     }
 
@@ -175,12 +209,13 @@ def _on_the_cause() -> dict[str, Any]:
         "The baseline does well here by looking at the last word alone": np.allclose(
             at_worst["markov"], np.mean(last_word_alone, axis=0)
         ),
-        "it thinks that the sentence might end directly after that": (
-            at_worst["esn"]["[end]"] > 0.08 > at_worst["esn+"]["[end]"]
+        "it gives more probability to the end of the sentence than to any single word": (
+            at_worst["esn"].idxmax() == "[end]"
         ),
-        f"The {(at_worst['True grammar'] > 0).sum()} nouns and verbs": True,
-        "finds the end of the sentence the most likely": at_worst["esn"].idxmax() == "[end]",
-        "none of the three models expects a male noun": all(
+        "ESN+ gives much less probability to the end": (
+            at_worst["esn+"]["[end]"] < at_worst["esn"]["[end]"] / 2
+        ),
+        "neither network expects a male noun": all(
             at_worst[model][["men", "boys", "brothers"]].sum() < 0.05
             for model in (*NETWORKS, "markov")
         ),

@@ -11,6 +11,7 @@ from esnbook.widgets.variations import PUBLISHED, Variations
 from esnlab.scoring.statistics import mean
 
 USUAL = variants.PUBLISHED
+SLOWER = "no hidden layer, rate .001"
 # For each slider, the stored variant at each of its values.
 ALONG: dict[str, dict[float, str]] = {
     "units": {30: "30 units", 100: "100 units", 300: "300 units", 1000: USUAL},
@@ -32,6 +33,7 @@ ROWS = {
     "Reservoir scale of 0.3": "radius 0.3",
     "Reservoir scale of 0.1": "radius 0.1",
     "No hidden layer": "no hidden layer",
+    "No hidden layer, and slower learning": SLOWER,
 }
 GIVEN = {"1.1"}  # This is in an exercise.
 by_position = variants.scores_by_position()
@@ -64,7 +66,6 @@ def statements() -> dict[str, Any]:
     alone = summary["networks that pass"]
     group_lowest = summary["lowest mean score"]
     most_fail = alone < variants.NETWORKS / 2
-    loss = by_position.loc[USUAL].mean() - by_position.loc["radius 0.1"].mean()
     without_memory = ["30 units", "radius 0.1"]
     learns_as_well = abs(training["no hidden layer"] - training[USUAL]) < 0.01
     # A variant shares its texts and seeds with the published network, so we compare in pairs.
@@ -78,37 +79,37 @@ def statements() -> dict[str, Any]:
         f"At the paper's scale of {PUBLISHED['reservoir_scale']}, about half": (
             round(PUBLISHED["reservoir_scale"] ** 2, 1) == 0.5
         ),
-        f"falls to {score['radius 0.1']:.2f}, and most networks score below 0": most_fail[
-            "radius 0.1"
-        ],
-        "The loss is especially large after the last word": (
-            loss.xs(6, level="position").mean() > loss.mean() + 0.1
-        ),
+        f"the average score on the test falls to {score['radius 0.1']:.2f}": True,
         "brings no further gain": score["radius 0.9"] < score[USUAL] + 0.01,
-        f"is only {score['30 units']:.2f}, and again most networks fail": most_fail["30 units"],
+        f"With 30 units, the average score is only {score['30 units']:.2f}": True,
         f"the training score is {training[USUAL]:.2f}": True,
-        f"Their training score also falls, to {training['radius 0.1']:.2f}": True,
-        f"Their training score is only {training['30 units']:.2f}": True,
+        f"The training score also falls, to {training['radius 0.1']:.2f}": True,
+        f"the training score is only {training['30 units']:.2f}": True,
         f"the average score on the test is already {score['300 units']:.2f}": True,
         f"does fall, from {score[USUAL]:.2f} to {score['no hidden layer']:.2f}": layer_helps,
         f"still have a training score of {training['no hidden layer']:.2f}": learns_as_well,
         f"with 40 hidden units the score is still {score['40 hidden units']:.2f}": (
             score["40 hidden units"] > score[USUAL] - 0.02
         ),
-        "more and more networks fail": alone["30 units"] < alone["100 units"] < alone[USUAL],
-        "the average score is lower, but most networks still stay above 0": (
-            score["radius 0.3"] < score[USUAL] - 0.1 and not most_fail["radius 0.3"]
+        "Most networks fail with a tiny reservoir": most_fail[without_memory].all(),
+        "a few fail even with the paper's settings": alone[USUAL] < variants.NETWORKS,
+        f"falls to {score['radius 0.3']:.2f}, and yet most networks pass": (
+            not most_fail["radius 0.3"]
         ),
-        "Even the paper's settings are no guarantee": alone[USUAL] < variants.NETWORKS,
+        f"Their average score is still only {score[SLOWER]:.2f}": (
+            score[SLOWER] < score[USUAL] - 0.05
+        ),
+        "a network does not need it in order to pass": alone[SLOWER] > 0.9 * variants.NETWORKS,
         "the group with 100 units passes, although many of its members fail": (
             group_lowest["100 units"] > 0 and alone["100 units"] < 0.75 * variants.NETWORKS
         ),
-        "a reservoir scale of 0.1 fails even by the paper's rule": group_lowest["radius 0.1"] < 0,
-        "so close to 0 that its verdict depends on luck": abs(group_lowest["30 units"]) < 0.1,
+        "only the groups with 30 units and with a reservoir scale of 0.1 do not clearly pass": (
+            set(group_lowest.index[group_lowest < 0.05]) == set(without_memory)
+        ),
         "it does not learn the language well, and it usually fails": (
             training[without_memory].max() < 0.75 and most_fail[without_memory].all()
         ),
-        "it is not needed for learning the language, but it helps with nouns in new roles": (
+        "not needed for learning the language or for passing, but it raises the score": (
             learns_as_well and layer_helps
         ),
         "still passes with a tenth of the units": group_lowest["100 units"] > 0,

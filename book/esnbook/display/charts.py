@@ -4,7 +4,8 @@ A chart has ``looks``, an axis ``y`` with its ``range``, and ``panels``, as ``sc
 them. A panel has a ``title``, ``ticks``, and in ``lines`` a value for each look and tick. It may
 have ``bands`` of (low, high) around those, labelled ``guides``, and its own ``y`` and ``range``.
 Ticks run along the bottom, unless the chart's ``kind`` is "rows" or "bars". A ``note`` is text
-that goes with the chart, and ``digits`` the decimals of the values written beside its rows.
+that goes under the chart, and a ``key`` goes above it and says how to read it. ``digits`` gives
+the decimals of the values that are written beside the rows.
 """
 
 import math
@@ -99,8 +100,13 @@ def by_kind(prefix: str, predictions: Mapping[str, pd.Series]) -> Chart:
     return bars(f"Next word after “{prefix}”", pd.DataFrame(kinds).T)
 
 
-def curves(panels: Mapping[str, pd.DataFrame], x: str, y: str, **axis: Any) -> Figure:
-    """A line for each column, over the index. One that is no model gets dashes of its own."""
+def curves(
+    panels: Mapping[str, pd.DataFrame], x: str, y: str, legend_columns: int = 2, **axis: Any
+) -> Figure:
+    """A line for each column, over the index. One that is no model gets dashes of its own.
+
+    Long labels need ``legend_columns=1``, or the legend is too wide for a phone.
+    """
     figure = Figure(figsize=(min(7.6, 1.8 + 2.6 * len(panels)), 3.1))
     row = figure.subplots(1, len(panels), squeeze=False, sharey=bool(y), subplot_kw=axis)[0]
     for axes, (title, table) in zip(row, panels.items()):
@@ -118,7 +124,8 @@ def curves(panels: Mapping[str, pd.DataFrame], x: str, y: str, **axis: Any) -> F
         )
         axes.minorticks_off()
         axes.grid(axis="y", color="0.9")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    entries = axes.get_legend_handles_labels()
+    figure.legend(*entries, loc="outside upper center", ncols=legend_columns)
     return figure
 
 

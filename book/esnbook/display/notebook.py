@@ -41,6 +41,13 @@ def usually(runs: ArrayLike, digits: int = 2) -> str:
     )
 
 
+def _fail_or_tell(failure: str, note: str) -> None:
+    """The book's own runs must match its text, but a reader's other settings need not."""
+    if os.environ.get(STRICT):
+        raise AssertionError(f"The results do not bear out the text: {failure}")
+    display(Markdown(f"> {note}"))
+
+
 def say(text: str, when: bool | np.bool_ = True, otherwise: str = LEFT_OUT) -> None:
     """Show prose that holds computed figures, and that is true ``when`` a condition holds.
 
@@ -48,10 +55,8 @@ def say(text: str, when: bool | np.bool_ = True, otherwise: str = LEFT_OUT) -> N
     """
     if when:
         display(Markdown(text.strip()))
-    elif os.environ.get(STRICT):
-        raise AssertionError(f"The results do not bear out this text: {text.strip()}")
     else:
-        display(Markdown(f"> **Note.** {' '.join(otherwise.split())}"))
+        _fail_or_tell(text.strip(), f"**Note.** {' '.join(otherwise.split())}")
 
 
 def note_unless(holds: bool | np.bool_, note: str) -> None:
@@ -59,11 +64,8 @@ def note_unless(holds: bool | np.bool_, note: str) -> None:
 
     If the conclusion does not hold, the book's build fails, and a reader gets the ``note``.
     """
-    if holds:
-        return
-    if os.environ.get(STRICT):
-        raise AssertionError(f"This run does not bear out the chapter's text. {note}")
-    display(Markdown(f"> **Your run differs from the text.** {note}"))
+    if not holds:
+        _fail_or_tell(note, f"**Your run differs from the text.** {note}")
 
 
 def agree(ours: ArrayLike, theirs: ArrayLike, tolerance: float = 1e-6) -> None:

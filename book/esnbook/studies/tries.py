@@ -17,13 +17,7 @@ VALUES: dict[str, list[float]] = {
     "reservoir_scale": [0.01, 0.03, 0.1, 0.3, 0.5, 0.95, 2.0, 4.0],
     "input_scale": [0.005, 0.02, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0],
 }
-PREFIXES = [
-    "girls that woman",
-    "boys that woman",
-    "girls that man",
-    "boys that man",
-    "boy that man",
-]
+PREFIXES = ["boys that man", "girls that woman", "boy that man"]  # Chapter 9 compares these.
 SENTENCE, OTHER = "girls that cats see love boys", "boys"
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from IPython.display import HTML, display
 from matplotlib.figure import Figure
 
-from esnbook.display.by_word import EXAMPLES_2006, FOUR_TYPES, SHADED, by_word, draw_by_word
+from esnbook.display.by_word import EXAMPLES_2006, by_word, picture_with_key
 from esnbook.display.charts import Chart
 from esnbook.display.looks import named
 from esnbook.display.notebook import building_site, picture
@@ -26,9 +26,9 @@ from esnlab.papers.frank2006.experiment import CAP, CRITERION
 LEVELS = [0, 0.5, 0.8, 0.9, 0.95, CRITERION]  # On the learning curve's axis.
 STEP = 10_000  # The sentences that one press of the notebook's second button adds.
 CAPTION = (
-    "The curve at the top shows how well the network has learned the training sentences. Its axis "
-    "is stretched near 1, so that the last small gains can be seen. The pictures below show "
-    f"the test. {FOUR_TYPES} {SHADED}"
+    "The curve at the top shows how well the network has learned its training sentences, and the "
+    "small pictures show how well it does on the test. The curve's axis is stretched near 1, so "
+    "that the last small gains can be seen."
 )
 
 
@@ -180,7 +180,7 @@ class Learner:
         return (
             f"<p><strong>{text}</strong></p>"
             f"{picture(_draw_curve(self.run), 'The learning curve.')}<br>"
-            f"{picture(draw_by_word(self.run.chart()), 'The score after each word.')}"
+            f"{picture_with_key(self.run.chart())}"
             f"<p>{escape(CAPTION)}</p>"
         )
 

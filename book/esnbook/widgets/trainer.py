@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from esnbook.display.by_word import EXAMPLES_2008, FOUR_TYPES
+from esnbook.display.by_word import EXAMPLES_2008
 from esnbook.widgets.explorer import Range
 from esnbook.widgets.scripts import FOLDER, bundle, scripted
 from esnbook.widgets.tries import Backdrop, Scores, Tries
@@ -24,8 +24,8 @@ INPUT_SCALES = [
     *(0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6, 8),
 ]
 CAPTION = (
-    "The large picture shows the average score against the slider that you moved last. The small "
-    f"pictures show where in a sentence your two networks do well or badly. {FOUR_TYPES}"
+    "ESN+ is ahead of the plain ESN at most settings. The small pictures show where in a sentence "
+    "your two networks do well or badly."
 )
 
 

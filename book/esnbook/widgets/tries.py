@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from esnbook.display.by_word import by_word, draw_by_word
+from esnbook.display.by_word import by_word, picture_with_key
 from esnbook.display.looks import named
 from esnbook.display.notebook import picture
 from esnbook.widgets.explorer import Explorer, Range, label_of
@@ -78,9 +78,10 @@ class Backdrop:
             f"{label_of(name)} = {value:g}" for name, value in self.held.items() if name != setting
         ]
         return (
-            f"A line is the average of {count} networks with {' and '.join(others)}. "
-            "Its band runs from the worst of them to the best. A big mark is one network "
-            "at the present setting, and small marks are your earlier tries along this slider."
+            f"A line shows the average of {count} networks at each value, with "
+            f"{' and '.join(others)}. Its band runs from the worst of them to the best. A big "
+            "mark is the network that was just trained, which may be above or below the line by "
+            "chance. Your earlier tries stay as small marks."
         )
 
     def figure(self, setting: str) -> Figure:
@@ -163,10 +164,9 @@ class Tries(Explorer):
         figure.legend(loc="outside upper center", ncols=2)
         self.tries.append((dict(setting), scores))
 
-        detail = draw_by_word(by_word(scores, self.examples))
         return (
             f"{picture(figure, f'The average score against the {label_of(self.axis)}.')}"
             f"<p>{escape(self.backdrop.key(self.axis))}</p>"
-            f"{picture(detail, 'The score after each word.')}"
+            f"{picture_with_key(by_word(scores, self.examples))}"
             f"<p>{escape(self.caption)}</p>"
         )

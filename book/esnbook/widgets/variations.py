@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from esnbook.display.by_word import EXAMPLES_2006, FOUR_TYPES, SHADED
+from esnbook.display.by_word import EXAMPLES_2006
 from esnbook.studies import variants
 from esnbook.widgets.explorer import Range
 from esnbook.widgets.learner import browser_task, scored_as_in_2006
@@ -15,9 +15,9 @@ UNITS = [*range(30, 100, 10), *range(100, 300, 20), *range(300, 1001, 50)]
 RESERVOIR_SCALES = [n / 20 for n in range(20)]
 HIDDEN_UNITS = [0, 5, 10, 20, 40]
 CAPTION = (
-    "The large picture shows the average score against the slider that you moved last. The first "
-    "network that you see is a typical one, chosen from sixty that we trained. The small "
-    f"pictures show where in a sentence the network does well or badly. {FOUR_TYPES} {SHADED}"
+    "A small reservoir or a short echo lowers the score. The small pictures show where in a "
+    "sentence your network does well or badly. The first network that you see is a typical one, "
+    "chosen from sixty that we trained."
 )
 
 
