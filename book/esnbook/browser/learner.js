@@ -6,6 +6,10 @@ import { add, addButton } from "./page.js";
 import { rounded, scoresIn, workerAddress } from "./training.js";
 
 const MOST_NETWORKS = 1e6;
+const UNTRAINED =
+  "The network has not learned anything yet, so it guesses blindly. That beats the memoriser " +
+  "at a few words, where the memoriser is almost completely wrong. But to pass, the network " +
+  "must beat it at every word with a score.";
 
 function describe(lines) {
   const scores = scoresIn(lines);
@@ -71,7 +75,7 @@ bringToLife("learner", (root, data, settings) => {
     chart.panels.forEach((panel, n) => {
       panel.lines = [rounded(lines[n])];
     });
-    const note = sentences ? describe(lines) : "The network has not learned anything yet.";
+    const note = sentences ? describe(lines) : UNTRAINED;
     figure.draw({ ...chart, legend: false, note });
     drawCurve(curveBox, chart.looks[0], levels, curve);
     status.textContent = `${sentences.toLocaleString("en")} sentences read.`;

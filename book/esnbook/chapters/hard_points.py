@@ -42,10 +42,10 @@ def scores_to_inspect() -> HTML:
         predictions[f"{kind}-{position}"] = bars(f"Next word after “{beginning}”", probabilities)
     caption = (
         "Most scores are near 1, but four are much lower. The bars show which words get the "
-        "probability after the word in the box. The score can be lower than the top bar, because "
-        "it counts only what the network gains over the memoriser. All other bars are errors. For "
-        "example, a verb has the wrong form if it is plural instead of singular, and a noun is in "
-        "the wrong place if no noun may come there."
+        "probability after the word in the box. The top bar is for grammatical words, and all "
+        "other bars are errors. For example, a verb has the wrong form if it is plural instead of "
+        "singular, and a noun is in the wrong place if no noun may come there. The bars are not "
+        "scores, because they make no comparison with the memoriser."
     )
     return inspector(by_word({"esn-mlp": scores}, EXAMPLES_2006), predictions, "ORC1-3", caption)
 
@@ -110,5 +110,5 @@ def statements() -> dict[str, Any]:
             at_hard_positions["wrong number"].min() > 0.2
         ),
         "the network is not even sure that a verb must follow": after_man["noun"].min() > 0.2,
-        "beats the memoriser even at these positions": scores.min() > 0,
+        "beats the memoriser even at these four positions": scores.min() > 0,
     }

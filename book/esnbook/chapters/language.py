@@ -89,7 +89,7 @@ def statements() -> dict[str, Any]:
         f"see therefore has a probability of {after_boys['see']:.2f}": True,
         f"{subject:.2f} + {object_:.2f} = {after_boys['that']:.2f}": True,
         f"A preposition phrase has a probability of {preposition:.2f}": True,
-        f"so with gets half of that, which is {after_boys['with']:.3f}": True,
+        f"so with gets one half of this, which is {after_boys['with']:.3f}": True,
         "The proportions come close to the exact probabilities": CHECKED_IN_THE_RUN,
         "they could have occurred in training": np.all(training.allows(familiar_roles)),
         "they could never have occurred in training": not np.any(training.allows(new_roles)),

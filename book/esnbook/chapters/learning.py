@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from esnbook.display.by_word import EXAMPLES_2006, by_word, draw_by_word
@@ -10,7 +11,7 @@ from esnbook.display.diagrams import Layer, stack
 from esnbook.display.looks import named
 from esnbook.display.verdicts import Claims
 from esnbook.studies import papers
-from esnlab import ESNMLP, frank2006
+from esnlab import ESNMLP, MODELS, evaluate, frank2006
 from esnlab.papers.frank2006.experiment import CRITERION
 from esnlab.papers.frank2006.measures import HARD
 
@@ -52,6 +53,13 @@ def lowest_scores() -> Figure:
     return figure
 
 
+def _blind_guess() -> pd.Series:
+    """The score at each position for giving all words the same probability."""
+    model = MODELS["uniform"].fit(frank2006.training_grammar().sample(100, seed=0))
+    words = evaluate(model, frank2006.tests()["systematicity"], "generalization")
+    return words.groupby(["type", "position"])["generalization"].mean()
+
+
 def statements() -> dict[str, Any]:
     claims = Claims(stored.claims)
     means = scores.mean()
@@ -69,6 +77,7 @@ def statements() -> dict[str, Any]:
         f"The network scores {means.xs(1, level='position').mean():.2f} there": True,
         f"At four positions its score is below {HARD}": (means < HARD).sum() == 4,
         f"the lowest score is only {means.min():.2f}": True,
+        f"already scores {_blind_guess()[means.idxmin()]:.2f} there": True,
         f"Of our {len(scores)} networks, {failing.sum()} are worse than the memoriser": True,
         "That happens to nearly one network in five": one_in_five,
         f"with {len(frank2006.tests()['systematicity'].corpus) // 4} sentences of each type": True,

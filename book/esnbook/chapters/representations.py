@@ -16,7 +16,9 @@ from esnbook.display.notebook import CHECKED_IN_THE_RUN, picture
 from esnbook.studies import mechanism
 from esnbook.widgets.explorer import Explorer, Range
 from esnbook.widgets.scripts import scripted
-from esnlab import ESN, cosine, frank2008
+from esnlab import ESN, Corpus, compare, cosine, frank2008, ratios
+from esnlab.base.arrays import Array
+from esnlab.papers.frank2008 import language
 from esnlab.papers.frank2008.experiment import clumping
 
 WIDTH, HEIGHT = 340, 300  # Of the map, in the units of its SVG.
@@ -173,6 +175,21 @@ def by_vectors() -> Figure:
     return draw_chart(chart | {"legend": False})
 
 
+class _BlendWithZeros(mechanism.OtherVectors):
+    """A blend that keeps a 0 wherever the counted vectors have one."""
+
+    def _word_vectors(self, corpus: Corpus, seed: int) -> Array:
+        return np.where(ratios(corpus) > 0, super()._word_vectors(corpus, seed), 0)
+
+
+def _cost_of_a_blend_with_zeros(share: float) -> float:
+    """How much lower such a blend scores than ESN+, on average over five repetitions."""
+    models = {"counted": ESN(), "blend": _BlendWithZeros(vectors=str(share))}
+    scores = compare(language.task("systematicity"), models=models, repetitions=5).scores
+    means = scores.groupby("model")["score"].mean()
+    return float(means["counted"] - means["blend"])
+
+
 def statements() -> dict[str, Any]:
     score = vector_scores.mean()
     counted, quarter, shuffled = score[["0", "0.25", "1"]]
@@ -188,6 +205,7 @@ def statements() -> dict[str, Any]:
         f"already scores about {blind_guess:.1f}": True,
         f"it falls to about the plain ESN's score of {shuffled:.2f}": abs(quarter - shuffled)
         < 0.02,
+        "That blend does almost no harm": _cost_of_a_blend_with_zeros(0.25) < 0.015,
         "even the plain ESN does much better than a blind guess": shuffled > blind_guess + 0.15,
         f"at least as well as counting, with a score of {by_class:.2f}": by_class > counted,
         "What matters is that the words of a class get nearly the same vector": (

@@ -59,7 +59,7 @@ def on_both_tests(setting: str) -> Figure:
         axes.plot(new.runs[model].mean(), **look | {"label": "new roles"})
         new.set_up(axes, setting)
         axes.set(title=look["label"], ylabel="average score", ylim=(lowest, 0.96))
-        axes.legend(loc="upper left" if model == "esn" else "lower right", ncols=1)
+        axes.legend(loc="best", ncols=1)
     return figure
 
 

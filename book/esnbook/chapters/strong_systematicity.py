@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
@@ -82,6 +83,12 @@ def statements() -> dict[str, Any]:
         f"| A singular verb, such as sees | {singular:.2f} | No |": True,
         f"The two grammatical rows add up to {grammatical[0]:.2f}": True,
         "The memoriser goes wrong after every noun": after_nouns.max() < 0.999,
+        "it makes the same prediction as after boys": np.allclose(
+            model.next_words("boys that man"), after_boys
+        ),
+        f"gives those verbs a probability of only {singular:.2f}": np.isclose(
+            grammatical[2], singular
+        ),
         "the memoriser's whole prediction is wrong": after_likes == 0,
         f"probability is {MEMORISER}, so its error is {error:.2f}": (
             round(grammatical[0], 2) == MEMORISER

@@ -120,7 +120,7 @@ def worst_prediction() -> Figure:
     first = 0
     for label, words in groups.items():
         places[label] = first + np.arange(len(words))
-        first += len(words) + 3
+        first += len(words) + 5
 
     figure = Figure(figsize=(5.6, 4.4))
     panels = figure.subplots(3, 1, sharey=True)
@@ -191,7 +191,9 @@ def _on_the_worst_word() -> dict[str, Any]:
         ),
         "| never far behind the baseline | fails | passes |": only_plus_passes,
         "With other guesses ESN+ can be far behind": other_guesses.min() < -FAR_BEHIND,
-        f"far behind at some position in {single_fails.mean():.0%} of the repetitions": True,
+        "far behind at some position in roughly one repetition out of five": (
+            0.15 <= single_fails.mean() <= 0.25
+        ),
         "its main result replicates: only ESN+ is systematic": only_plus_passes,
     }
 

@@ -33,7 +33,6 @@ ROWS = {
     "Reservoir scale of 0.3": "radius 0.3",
     "Reservoir scale of 0.1": "radius 0.1",
     "No hidden layer": "no hidden layer",
-    "No hidden layer, and slower learning": SLOWER,
 }
 GIVEN = {"1.1"}  # This is in an exercise.
 by_position = variants.scores_by_position()
@@ -66,6 +65,8 @@ def statements() -> dict[str, Any]:
     alone = summary["networks that pass"]
     group_lowest = summary["lowest mean score"]
     most_fail = alone < variants.NETWORKS / 2
+    # This is how much a variant's networks differ from each other at an average position.
+    spread = by_position.groupby("variant").std().mean(axis=1)
     without_memory = ["30 units", "radius 0.1"]
     learns_as_well = abs(training["no hidden layer"] - training[USUAL]) < 0.01
     # A variant shares its texts and seeds with the published network, so we compare in pairs.
@@ -99,18 +100,20 @@ def statements() -> dict[str, Any]:
         f"Their average score is still only {score[SLOWER]:.2f}": (
             score[SLOWER] < score[USUAL] - 0.05
         ),
-        "a network does not need it in order to pass": alone[SLOWER] > 0.9 * variants.NETWORKS,
+        "Without a hidden layer, more than half of the networks fail": most_fail["no hidden layer"],
+        "Their scores vary much less": spread[SLOWER] < spread["no hidden layer"] / 2,
+        "and all sixty pass": alone[SLOWER] == variants.NETWORKS,
+        "a network that learns slowly enough can pass without it": not most_fail[SLOWER],
         "the group with 100 units passes, although many of its members fail": (
             group_lowest["100 units"] > 0 and alone["100 units"] < 0.75 * variants.NETWORKS
         ),
-        "only the groups with 30 units and with a reservoir scale of 0.1 do not clearly pass": (
-            set(group_lowest.index[group_lowest < 0.05]) == set(without_memory)
+        "the group as a whole is no better than the memoriser at its worst word": (
+            group_lowest[without_memory].max() < 0.02
         ),
         "it does not learn the language well, and it usually fails": (
             training[without_memory].max() < 0.75 and most_fail[without_memory].all()
         ),
-        "not needed for learning the language or for passing, but it raises the score": (
-            learns_as_well and layer_helps
-        ),
+        "it raises the score with nouns in new roles": layer_helps,
+        "A network without that layer still learns the language": learns_as_well,
         "still passes with a tenth of the units": group_lowest["100 units"] > 0,
     }

@@ -31,8 +31,8 @@ CLAUSES = {"SRC1": (1, 4), "SRC2": (3, 6), "ORC1": (1, 4), "ORC2": (3, 6)}
 # These sentences stand directly above the four panels, and say how to read them.
 KEY = (
     "The test has four types of sentence, and each small picture below shows one type by an "
-    "example. The words in brackets say more about the noun before them. The mark above a word is "
-    "the score for predicting what comes next, which is another word or the end of the sentence."
+    "example. The words in brackets say more about the noun before them. The point above a word "
+    "shows the score for predicting what follows that word."
 )
 SHADED = "Shaded words have no score, because the memoriser already makes no error there."
 

@@ -10,7 +10,8 @@ from esnbook.widgets.scripts import toy
 
 def inspector(chart: Chart, predictions: Mapping[str, Chart], start: str, caption: str) -> HTML:
     """``predictions`` and ``start`` name a position by its type and number, as in "SRC1-4"."""
-    chart = chart | {"key": f"{chart['key']} One word has a box, and you can press any other."}
+    invitation = "Press a word to see the prediction after it."
+    chart = chart | {"key": f"{chart['key']} {invitation}"}
     return toy("inspector", {"chart": chart, "predictions": predictions, "start": start}, caption)
 
 

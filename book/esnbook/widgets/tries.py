@@ -80,8 +80,8 @@ class Backdrop:
         return (
             f"A line shows the average of {count} networks at each value, with "
             f"{' and '.join(others)}. Its band runs from the worst of them to the best. A big "
-            "mark is the network that was just trained, which may be above or below the line by "
-            "chance. Your earlier tries stay as small marks."
+            "mark is one network with the present settings, which may be above or below the line "
+            "by chance. Your earlier tries stay as small marks."
         )
 
     def figure(self, setting: str) -> Figure:
