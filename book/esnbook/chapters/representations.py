@@ -182,21 +182,21 @@ class _BlendWithZeros(mechanism.OtherVectors):
         return np.where(ratios(corpus) > 0, super()._word_vectors(corpus, seed), 0)
 
 
-def _cost_of_a_blend_with_zeros(share: float) -> float:
-    """How much lower such a blend scores than ESN+, on average over five repetitions."""
-    models = {"counted": ESN(), "blend": _BlendWithZeros(vectors=str(share))}
+def _score_of_a_blend_with_zeros(share: float) -> float:
+    """Its mean score on the systematicity test, over five repetitions."""
+    models = {"blend": _BlendWithZeros(vectors=str(share))}
     scores = compare(language.task("systematicity"), models=models, repetitions=5).scores
-    means = scores.groupby("model")["score"].mean()
-    return float(means["counted"] - means["blend"])
+    return float(scores.groupby("model")["score"].mean()["blend"])
 
 
 def statements() -> dict[str, Any]:
     score = vector_scores.mean()
     counted, quarter, shuffled = score[["0", "0.25", "1"]]
     by_class = score[mechanism.BY_CLASS]
-    truth = frank2008.true_grammar().predict(frank2008.tests()["systematicity"].corpus)
-    blind_guess = np.mean(cosine(np.ones(truth.shape), truth))
+    with_zeros = _score_of_a_blend_with_zeros(0.25)
+    blind_guess = mechanism.blind_guess()
     return {
+        f"So {50 / 1000:.0%} of all words are see": True,
         f"we would expect {40 * 50 / 1000:.0f} of those neighbours": True,
         "The vectors of boys and girls are very similar": CHECKED_IN_THE_RUN,
         "For ESN+, the new sentence is almost the same as the familiar one": CHECKED_IN_THE_RUN,
@@ -205,7 +205,7 @@ def statements() -> dict[str, Any]:
         f"already scores about {blind_guess:.1f}": True,
         f"it falls to about the plain ESN's score of {shuffled:.2f}": abs(quarter - shuffled)
         < 0.02,
-        "That blend does almost no harm": _cost_of_a_blend_with_zeros(0.25) < 0.015,
+        f"It scores {with_zeros:.2f}, almost as well as ESN+": with_zeros > counted - 0.015,
         "even the plain ESN does much better than a blind guess": shuffled > blind_guess + 0.15,
         f"at least as well as counting, with a score of {by_class:.2f}": by_class > counted,
         "What matters is that the words of a class get nearly the same vector": (

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from scipy.special import expit
 
 from esnbook.display.looks import named
-from esnbook.studies import papers, tries
+from esnbook.studies import mechanism, papers, tries
 from esnbook.studies.stored import load
 from esnbook.widgets.trainer import Trainer
 from esnbook.widgets.tries import Backdrop, Curve
@@ -118,6 +118,7 @@ def statements() -> dict[str, Any]:
     best = grid.max()
     plain_stays_behind = max(best["esn"], _means("units")[1].max()) < best["esn+"] - 0.05
     on_the_search = {
+        f"already scores about {mechanism.blind_guess():.1f}": True,
         "averages over twenty reservoirs": fits["repetition"].nunique() == 20,
         f"tried {len(grid)} combinations": True,
         f"plain ESN scored {best['esn']:.2f}, and the best ESN+ scored {best['esn+']:.2f}": True,

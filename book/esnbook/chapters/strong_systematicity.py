@@ -86,7 +86,7 @@ def statements() -> dict[str, Any]:
         "it makes the same prediction as after boys": np.allclose(
             model.next_words("boys that man"), after_boys
         ),
-        f"gives those verbs a probability of only {singular:.2f}": np.isclose(
+        f"gives singular verbs a probability of only {singular:.2f}": np.isclose(
             grammatical[2], singular
         ),
         "the memoriser's whole prediction is wrong": after_likes == 0,

@@ -32,7 +32,7 @@ CLAUSES = {"SRC1": (1, 4), "SRC2": (3, 6), "ORC1": (1, 4), "ORC2": (3, 6)}
 KEY = (
     "The test has four types of sentence, and each small picture below shows one type by an "
     "example. The words in brackets say more about the noun before them. The point above a word "
-    "shows the score for predicting what follows that word."
+    "shows the score for predicting what follows, which may be the end of the sentence."
 )
 SHADED = "Shaded words have no score, because the memoriser already makes no error there."
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 from esnbook.studies.papers import published_setting
 from esnbook.studies.stored import Study, Tables, hypotheses, judged, load, product
-from esnlab import ESN, MODELS, Claim, Corpus, compare, frank2008, ratios
+from esnlab import ESN, MODELS, Claim, Corpus, compare, cosine, frank2008, ratios
 from esnlab.base.arrays import Array
 from esnlab.papers.frank2008 import language
 
@@ -85,6 +85,12 @@ def vector_scores() -> pd.DataFrame:
     kinds = runs.columns.str.partition(":").get_level_values(0)
     best = runs.mean().groupby(kinds, sort=False).idxmax()
     return runs[best].set_axis(best.index, axis=1)
+
+
+def blind_guess() -> float:
+    """The mean score on the systematicity test for giving all words the same probability."""
+    truth = frank2008.true_grammar().predict(frank2008.tests()["systematicity"].corpus)
+    return float(np.mean(cosine(np.ones(truth.shape), truth)))
 
 
 def claims() -> list[Claim]:
