@@ -87,7 +87,7 @@ export function hintFor(text, reading, grammar, typing) {
   if (!stopped || (typing && stopped.to === text.length && grammar.words.some(longer))) {
     if (!sentence.length) return "A sentence begins with a noun.";
     const mayEnd = allowedNext(reading, grammar).includes(END);
-    return `What can follow ${soFar}?${mayEnd ? " The sentence may end here." : ""}`;
+    return `After ${soFar}, the language allows these words${mayEnd ? ", or the end" : ""}:`;
   }
   const word = quoted([stopped.word]);
   let mistake = `${word} can’t ${sentence.length ? `follow ${soFar}` : "come first"}.`;

@@ -66,7 +66,7 @@ def statements() -> dict[str, Any]:
     experiments = scores.groupby(scores.index // papers.NETWORKS).mean()
     always_positive = experiments.min(axis=None) > 0 and claims.are("replicated", "all-positive")
     failing = scores.min(axis=1) < 0
-    one_in_five = 0.17 < failing.mean() < 0.2
+    some_fail = 0.1 < failing.mean() < 0.25
     negative = claims["negative-scores"]
     published = float(negative.paper)
     return {
@@ -79,14 +79,12 @@ def statements() -> dict[str, Any]:
         f"the lowest score is only {means.min():.2f}": True,
         f"already scores {_blind_guess()[means.idxmin()]:.2f} there": True,
         f"Of our {len(scores)} networks, {failing.sum()} are worse than the memoriser": True,
-        "That happens to nearly one network in five": one_in_five,
+        "That happens to more than one network in ten": some_fail,
         f"with {len(frank2006.tests()['systematicity'].corpus) // 4} sentences of each type": True,
         f"only {published}% of all predictions": True,
-        f"We find {negative.ours:.1f}%, which is about seven times": (
-            round(negative.ours / published) == 7
-        ),
+        f"We find {negative.ours:.1f}%, which is several times": negative.ours > 3 * published,
         "this detail does not replicate": claims.are("not replicated", "negative-scores"),
         "The main result of the 2006 paper replicates": always_positive,
-        "nearly one network in five is worse than the memoriser somewhere": one_in_five,
+        "more than one network in ten is worse than the memoriser somewhere": some_fail,
         f"multiplied by about {ESNMLP().spectral_radius}": True,
     }

@@ -94,8 +94,8 @@ def statements() -> dict[str, Any]:
     by_size = kept[300, 0.95] / kept[30, 0.95]
     return {
         f"We connect {ESN().density:.0%} of the pairs": True,
-        f"a push of 0.5 × 0.8 = {0.5 * 0.8}": True,
-        f"Our total of 1.4 becomes {expit(0.5 * 0.8 + 1):.2f}": True,
+        f"a push of 0.5 × 0.6 = {0.5 * 0.6}. If the word pushes with 1.1": True,
+        f"Our total of 1.4 becomes {expit(0.5 * 0.6 + 1.1):.2f}": True,
         f"the totals 1.0 and 1.4 differ by 0.4, but they become {expit(1):.2f}": True,
         f"which differ by only {expit(1.4) - expit(1):.2f}": True,
         f"we made {len(echoes)} reservoirs at each of four settings": len(kept) == 4,

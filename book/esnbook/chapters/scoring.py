@@ -106,7 +106,7 @@ def statements() -> dict[str, Any]:
         f"This model knows nothing, and yet it scores {blind_guess:.2f}": True,
         "it expects the end, and scores even lower than the model": CHECKED_IN_THE_RUN,
         "a low order helps a great deal, but a high order hurts": CHECKED_IN_THE_RUN,
-        "With new roles, no order does better than order 0": CHECKED_IN_THE_RUN,
+        "With new roles, order 0 is the best on average": CHECKED_IN_THE_RUN,
         "the most common word, `[end]`": frequencies.idxmax() == "[end]",
         "even the best single order is worse than giving all words the same": CHECKED_IN_THE_RUN,
         "the best Markov model is clearly better than a blind guess": CHECKED_IN_THE_RUN,

@@ -117,8 +117,13 @@ def statements() -> dict[str, Any]:
     grid = load("sweep").pivot_table("score", AXES, "model")
     best = grid.max()
     plain_stays_behind = max(best["esn"], _means("units")[1].max()) < best["esn+"] - 0.05
+    blind_guess = mechanism.blind_guess()
+    baseline = papers.result_2008().by_point("markov", "systematicity").mean()
     on_the_search = {
-        f"already scores about {mechanism.blind_guess():.1f}": True,
+        f"already scores about {blind_guess:.1f}": True,
+        "It beats a blind guess on average, but at some words the new roles mislead it badly": (
+            baseline.min() + 0.2 < blind_guess < baseline.mean()
+        ),
         "averages over twenty reservoirs": fits["repetition"].nunique() == 20,
         f"tried {len(grid)} combinations": True,
         f"plain ESN scored {best['esn']:.2f}, and the best ESN+ scored {best['esn+']:.2f}": True,

@@ -89,6 +89,9 @@ def statements() -> dict[str, Any]:
         f"gives singular verbs a probability of only {singular:.2f}": np.isclose(
             grammatical[2], singular
         ),
+        f"it predicts is that, with a probability of {grammatical[5]:.2f}": np.isclose(
+            grammatical[5], model.next_words(PUZZLE)["that"]
+        ),
         "the memoriser's whole prediction is wrong": after_likes == 0,
         f"probability is {MEMORISER}, so its error is {error:.2f}": (
             round(grammatical[0], 2) == MEMORISER

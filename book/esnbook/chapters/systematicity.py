@@ -211,7 +211,7 @@ def _on_the_cause() -> dict[str, Any]:
         "The baseline does well here by looking at the last word alone": np.allclose(
             at_worst["markov"], np.mean(last_word_alone, axis=0)
         ),
-        "it gives more probability to the end of the sentence than to any single word": (
+        "it then gives more probability to the end of the sentence than to any single word": (
             at_worst["esn"].idxmax() == "[end]"
         ),
         "ESN+ gives much less probability to the end": (
