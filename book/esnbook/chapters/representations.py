@@ -208,7 +208,7 @@ def statements() -> dict[str, Any]:
         f"It scores {with_zeros:.2f}, almost as well as ESN+": with_zeros > counted - 0.015,
         "even the plain ESN does much better than a blind guess": shuffled > blind_guess + 0.15,
         f"at least as well as counting, with a score of {by_class:.2f}": by_class > counted,
-        "What matters is that the words of a class get nearly the same vector": (
-            min(by_class, counted) > shuffled + 0.05
+        "What matters is that the words of a class switch on the same units": (
+            min(by_class, counted, with_zeros) > shuffled + 0.05
         ),
     }

@@ -181,6 +181,7 @@ def _on_the_worst_word() -> dict[str, Any]:
     return {
         f"whereas ESN+ is only {-plus.min():.2f} behind": True,
         f"At its worst word the plain ESN is {-plain.min():.2f} behind": True,
+        f"ESN+ has a low score at one position too, after {BEGINNINGS[hardest]}": True,
         "the baseline does even worse there": plus[hardest] > 0,
         "simply difficult, even when the nouns have their familiar roles": (
             mean_scores("esn+", "generalization").idxmin() == hardest
@@ -211,7 +212,7 @@ def _on_the_cause() -> dict[str, Any]:
         "The baseline does well here by looking at the last word alone": np.allclose(
             at_worst["markov"], np.mean(last_word_alone, axis=0)
         ),
-        "it then gives more probability to the end of the sentence than to any single word": (
+        "gives more probability to the end of the sentence than to any single word": (
             at_worst["esn"].idxmax() == "[end]"
         ),
         "ESN+ gives much less probability to the end": (
