@@ -74,7 +74,7 @@ def statements() -> dict[str, Any]:
         f"so we have {len(scores)} networks in all": True,
         f"above 0 at all {len(means)} positions that have a score": means.min() > 0,
         "This was so in each of our twenty experiments": always_positive,
-        f"The network scores {means.xs(1, level='position').mean():.2f} there": True,
+        f"scores {means.xs(1, level='position').mean():.2f} at the first word": True,
         f"At four positions its score is below {HARD}": (means < HARD).sum() == 4,
         f"the lowest score is only {means.min():.2f}": True,
         f"already scores {_blind_guess()[means.idxmin()]:.2f} there": True,
