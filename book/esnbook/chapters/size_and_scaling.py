@@ -64,12 +64,12 @@ def on_both_tests(setting: str) -> Figure:
 
 
 def saturation() -> Figure:
-    pushes = np.linspace(-4, 9, 200)
+    pushes = np.linspace(0, 9, 200)
     figure = Figure(figsize=(7, 2.4))
     for axes, scale in zip(figure.subplots(1, 2, sharey=True), (WEAK, STRONG)):
         axes.plot(pushes, expit(pushes), color="0.5")
         # Each label is joined to its dot by a line, because the dots lie close together.
-        for (word, push), offset in zip(PUSHES.items(), [(-28, 14), (4, -34)]):
+        for (word, push), offset in zip(PUSHES.items(), [(8, -38), (0, 18)]):
             dot = (scale * push, expit(scale * push))
             axes.plot(*dot, "o", color=named("esn+")["color"], markersize=6)
             line = {"arrowstyle": "-", "color": "0.3", "linewidth": 0.8}
