@@ -101,7 +101,7 @@ def statements() -> dict[str, Any]:
             score[SLOWER] < score[USUAL] - 0.05
         ),
         "Without a hidden layer, more than half of the networks fail": most_fail["no hidden layer"],
-        "These networks differ much less": spread[SLOWER] < spread["no hidden layer"] / 2,
+        "The scores now vary much less": spread[SLOWER] < spread["no hidden layer"] / 2,
         "and all sixty pass": alone[SLOWER] == variants.NETWORKS,
         "a network that learns slowly enough can pass without it": not most_fail[SLOWER],
         "the group with 100 units passes, although many of its members fail": (
