@@ -107,9 +107,7 @@ def statements() -> dict[str, Any]:
         "the group with 100 units passes, although many of its members fail": (
             group_lowest["100 units"] > 0 and alone["100 units"] < 0.75 * variants.NETWORKS
         ),
-        "the group as a whole is no better than the memoriser at its worst word": (
-            group_lowest[without_memory].max() < 0.02
-        ),
+        "With a reservoir scale of 0.1, the group as a whole fails": group_lowest["radius 0.1"] < 0,
         "it does not learn the language well, and it usually fails": (
             training[without_memory].max() < 0.75 and most_fail[without_memory].all()
         ),
