@@ -35,9 +35,9 @@ binder = pytest.mark.skipif(os.name == "nt", reason="Binder runs Linux")
 COLAB = ROOT / ".venv/colab"  # make test puts Colab's ipywidgets here.
 # For these chapters, some words of the caption of the figure that must follow the settings.
 FOLLOWS = {
-    "06": "the slider that you moved last",
+    "06": "The small pictures show",
     "08": "sentences read",
-    "10": "the slider that you moved last",
+    "10": "The small pictures show",
     "13": "your run",
     "15": "your contest",
     "16": "your toy",

@@ -60,7 +60,7 @@ def test_the_nouns_draw_together_and_their_labels_stay_legible(blend, ends, visi
 
 @pytest.mark.parametrize(
     ("setting", "note"),
-    [({"units": 2}, "Words of the same kind"), ({"input_scale": 0}, "the same state")],
+    [({"units": 2}, "words of the same kind"), ({"input_scale": 0}, "the same state")],
 )
 def test_with_a_kernel_any_share_is_drawn_even_at_odd_settings(setting, note):
     blend = Blend(**{"units": 30} | setting)

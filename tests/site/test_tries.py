@@ -65,7 +65,7 @@ def test_with_a_kernel_tries_leave_marks_too(monkeypatch):
     sliders.inputs["units"].value = 40
     for scale in (1.0, 4.0):
         sliders.inputs["input_scale"].value = scale
-    (axes,) = figures[-2].axes
+    (axes,) = figures[-1].axes
     shown = [line.get_xydata()[0].tolist() for line in axes.lines if line.get_marker() != "None"]
     assert axes.get_xlabel() == "input scale"
     expected = expected_marks("input_scale", [2, 1, 4], units=40)

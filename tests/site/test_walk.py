@@ -245,7 +245,7 @@ SABOTAGE = [
     ("04", "String(value) === text)", "String(value) === text) ?? values[1]", "impossible value"),
     ("11", "return [least < low ? least - room : low,", "return [0.9,", "off its place"),
     ("11", "if (lane >= 0) add", "if (false) add", "unwritten"),
-    ("11", "faint ? `Faint", "false ? `Faint", "no key: previous"),
+    ("11", "key.textContent = faint", "key.textContent = false", "no key: previous"),
     ("09", ".esn-shade { fill: #8884", ".esn-shade { fill: #8881", "faint: shade"),
     ("02", "const hollow = ", "const hollow = false && ", "two greys"),
     ("11", "16 + 7.2 *", "1 *", "out of its box"),
