@@ -83,7 +83,7 @@ def statements() -> dict[str, Any]:
         f"with {len(frank2006.tests()['systematicity'].corpus) // 4} sentences of each type": True,
         f"only {published}% of all predictions": True,
         f"We find {negative.ours:.1f}%, which is several times": negative.ours > 3 * published,
-        "this detail does not replicate": claims.are("not replicated", "negative-scores"),
+        "this finding does not replicate": claims.are("not replicated", "negative-scores"),
         "The main result of the 2006 paper replicates": always_positive,
         "one or two networks in every ten are worse than the memoriser somewhere": some_fail,
         f"multiplied by about {ESNMLP().spectral_radius}": True,
