@@ -236,7 +236,9 @@ def outputs_with(path, change, folder):
     notebook = read(path)
     for cell in chapters.tagged(notebook, "parameters"):
         cell.source += change(cell.source)
-    where = "import esnbook, ipywidgets; print(esnbook.__file__, ipywidgets.__version__)"
+    # The kernel may send each piece of a print as a separate output, so we print only one piece.
+    where = "import esnbook, ipywidgets\n"
+    where += "print(f'{esnbook.__file__} {ipywidgets.__version__}', end='')"
     notebook.cells.append(v4.new_code_cell(where))
     chapters.run(notebook, folder, strict=False)
     outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
