@@ -1,6 +1,7 @@
 import itertools
 import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -183,6 +184,8 @@ def test_the_kinds_of_folder(tmp_path):
     assert Language.read(tmp_path).training == tmp_path / "training.txt"
     with pytest.raises(InputError, match="unknown language 'elman'.*elman1991, frank2006"):
         Language.read("elman")
+    with pytest.raises(InputError, match=re.escape(f"no folder {Path.cwd() / 'mine'}.")):
+        Language.read("mine")
 
 
 @pytest.mark.filterwarnings("error")

@@ -37,7 +37,10 @@ class Language:
         folder = folders.find_language(source)
         if folder is None:
             names = ", ".join(folders.shipped_languages())
-            raise InputError(f"unknown language {str(source)!r}: give a folder, or one of {names}")
+            raise InputError(
+                f"unknown language {str(source)!r}: there is no folder {Path(source).absolute()}. "
+                f"Give the path of a language's folder, or one of {names}"
+            )
         truth, path = Grammar.of(folder), folders.one_file(folder, folders.TRAINING)
         test = next(filter(Path.exists, (folder / name for name in folders.TEST)), None)
         if path.name == "withhold.txt":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from esnlab.checks import InputError, check_count, check_limit, some
+from esnlab.checks import InputError, check_count, check_limit, naming, some
 from esnlab.files.words import normalise
 from esnlab.grammar.equations import closure
 from esnlab.grammar.export import with_plain_names
@@ -55,7 +55,11 @@ def read_gaps(truth: Grammar, withhold: Iterable[str], depth: Mapping[str, int])
             listed[name] = f"{listed.get(name, '')} {match['words']}"
         elif line:
             raise InputError(f"expected a category and words, as in 'N: boys men', not {line!r}")
-    gaps = [_withheld(truth, rules, name, words) for name, words in listed.items()]
+    gaps = []
+    for name, words in listed.items():
+        # The grammar may have been edited, so the message says that the fault is not in its rules.
+        with naming(f"can't withhold '{name}: {words.strip()}'"):
+            gaps.append(_withheld(truth, rules, name, words))
     for name, most in depth.items():
         check_count(f"the depth of {name}", most, minimum=0)
         gaps.append(Gap(Category.parse(normalise(str(name)).strip()), depth=most))
