@@ -17,17 +17,19 @@ parts:
       - file: book/08-learning
       - file: book/09-hard-points
       - file: book/10-what-matters
-  - caption: Beyond the papers
+  - caption: What does it mean?
     numbered: 1
     chapters:
-      - file: book/11-open-readings
-      - file: book/12-is-it-systematic
-      - file: book/13-closing-the-gap
-      - file: book/14-your-language
-      - file: book/15-transformers
-      - file: book/16-real-speech
-      - file: book/17-filling-a-gap
-      - file: book/18-your-turn
+      - file: book/11-coping-and-expecting
+      - file: book/12-word-classes
+      - file: book/13-filling-a-gap
+      - file: book/14-your-turn
+  - caption: Projects
+    chapters:
+      - file: book/project-your-language
+      - file: book/project-transformers
+      - file: book/project-real-speech
+      - file: book/project-the-authors
   - caption: Reference
     chapters:
       - file: docs/teaching

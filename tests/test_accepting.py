@@ -1,4 +1,4 @@
-"""The report's foils, and the tiny languages and the answer of chapter 18."""
+"""The report's foils, and the tiny languages and the answer of chapter 14."""
 
 import itertools
 from types import SimpleNamespace
@@ -9,7 +9,7 @@ import pytest
 
 import esnlab
 from esnbook.chapters import index, your_turn
-from esnbook.studies import ideal, tiny_languages
+from esnbook.studies import answer, ideal, tiny_languages
 from esnbook.studies.accepting import FOILS, ONE_ROLE, Positions, pairs, prefers, shares
 from esnbook.studies.random_foils import count_new_roles, random_pairs
 from esnbook.studies.stored import load
@@ -125,7 +125,7 @@ def test_the_role_of_a_pair_is_that_of_its_withheld_noun():
 
 def tiny_grammar(order, withheld):
     return Grammar(f"""
-        Top -> 'opener' {" ".join(order)} | {" ".join(order)}
+        Top -> {" ".join(order)}
         S -> N | 'subject' {"" if withheld else "| 'object'"}
         O -> N | 'object' {"" if withheld else "| 'subject'"}
         N -> 'noun1' | 'noun2' | 'noun3'
@@ -142,28 +142,29 @@ def test_a_tiny_languages_pairs_are_new_and_of_the_kinds_that_they_say(number):
         allowed = usual.allows(list(sentences)), truth.allows(list(sentences))
         return np.select(allowed, ["familiar", "new role"], "wrong")
 
-    assert len(set(training)) == 40 and set(kinds(training)) == {"familiar"}
+    assert len(set(training)) == 22 and set(kinds(training)) == {"familiar"}
     assert set(" ".join(training).split()) == set(tiny_languages.WORDS)
     assert set(training).isdisjoint([*table["one"], *table["other"]])
     found = [f"{a} over {b}" for a, b in zip(kinds(table["one"]), kinds(table["other"]))]
-    assert found == list(table["kind"]) and set(table["kind"].value_counts()) == {6}
+    assert found == list(table["kind"]) and set(table["kind"].value_counts()) == {4}
     stored = load("tiny-languages").query("language == @number")
     assert stored[table.columns].to_numpy().tolist() == table.to_numpy().tolist()
 
 
-@pytest.mark.parametrize(("mean", "expected"), [(0.8, "yes"), (0.7, "no"), (0.76, "open")])
-def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(mean, expected, monkeypatch):
+@pytest.mark.parametrize(("mean", "expected"), [(0.8, "yes"), (0.7, "no"), (0.76, "unclear")])
+def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(mean, expected):
     runs = pd.DataFrame({"esn": [mean - 0.01, mean, mean + 0.01]})
-    monkeypatch.setitem(your_turn.SENSES, "expects", (runs, 0.75))
-    assert your_turn.verdict("expects", "esn") == expected
+    assert answer.Question(runs, 0.75).verdict("esn") == expected
+    assert answer.Question(-runs, -0.75, higher_is_better=False).verdict("esn") == expected
 
 
 def test_the_readme_gives_the_first_pages_answer(root, monkeypatch):
     readme, page = ((root / name).read_text("utf-8") for name in ("README.md", "book/index.ipynb"))
-    answer = readme.partition("(book/18-your-turn.ipynb): ")[2].partition("\n")[0]
-    assert len(answer) > 100 and answer in page.replace('\\n",\n    "', " ")
+    stated = readme.partition("(book/14-your-turn.ipynb): ")[2].partition("\n")[0]
+    assert len(stated) > 100 and stated in page.replace('\\n",\n    "', " ")
     assert your_turn.is_the_answer()
-    monkeypatch.setattr(your_turn, "answer", your_turn.answer.replace("no", "yes"))
+    all_pass = answer.verdicts().replace("no", "yes")
+    monkeypatch.setattr(answer, "verdicts", lambda: all_pass)
     assert not your_turn.is_the_answer()
 
 

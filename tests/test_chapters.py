@@ -21,16 +21,15 @@ from nbformat.sign import NotebookNotary
 
 import esnlab
 from esnbook import exercises
-from esnbook.build import chapters, refresh, text_checks
+from esnbook.build import chapters, refresh
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = [
     path for path in sorted(ROOT.glob("book/*.ipynb")) if '"code"' in path.read_text("utf-8")
 ]
 each_chapter = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-numbered_chapters = pytest.mark.parametrize(
-    "path", [path for path in NOTEBOOKS if path.stem[0].isdigit()], ids=lambda path: path.stem
-)
+TEACHING = chapters.chapters_and_projects(ROOT / "book")
+each_teaching_page = pytest.mark.parametrize("path", TEACHING, ids=lambda path: path.stem)
 binder = pytest.mark.skipif(os.name == "nt", reason="Binder runs Linux")
 COLAB = ROOT / ".venv/colab"  # make test puts Colab's ipywidgets here.
 # For these chapters, some words of the caption of the figure that must follow the settings.
@@ -38,9 +37,6 @@ FOLLOWS = {
     "06": "The small pictures show",
     "08": "sentences read",
     "10": "The small pictures show",
-    "13": "your run",
-    "15": "your contest",
-    "16": "your toy",
 }
 # Pip then uses what the tests' own environment has, and needs no index.
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
@@ -142,7 +138,7 @@ def test_visible_code_uses_no_name_that_only_a_folded_cell_defines(path):
 @each_chapter
 def test_a_chapter_has_settings_no_asserts_and_only_public_imports(path):
     notebook = read(path)
-    if path.stem[0].isdigit():
+    if path in TEACHING:
         (settings,) = chapters.tagged(notebook, "parameters")
         assert settings.metadata["tags"] == ["parameters"], "the settings must be visible"
         assert notebook.cells[notebook.cells.index(settings) - 1].source.startswith("## Settings")
@@ -274,7 +270,7 @@ class TestLowestSettings:
 
 @pytest.mark.sharded
 class TestHighestSettings:
-    @numbered_chapters
+    @each_teaching_page
     def test_a_chapter_runs(self, path, tmp_path):
         assert at_an_end(chapters.tagged(read(path), "parameters")[0].source, 1).count("\n") > 1
         outputs_with(path, lambda settings: at_an_end(settings, 1), tmp_path)
@@ -305,7 +301,7 @@ assert exercises.check(solution, globals()).startswith(exercises.WRONG)"""
             notebook.cells.insert(notebook.cells.index(cell) + 1, v4.new_code_cell(trial))
 
 
-@numbered_chapters
+@each_teaching_page
 def test_each_exercise_has_a_place_for_its_answer(path):
     notebook = read(path)
     solutions = chapters.tagged(notebook, "solution")
@@ -322,24 +318,12 @@ def test_each_exercise_has_a_place_for_its_answer(path):
 @pytest.mark.sharded
 class TestOtherSeeds:
     @pytest.mark.parametrize("seed", [1, 2])
-    @numbered_chapters
+    @each_teaching_page
     def test_the_text_holds_and_the_checks_tell_right_from_wrong(self, path, seed, tmp_path):
         notebook = read(path)
         chapters.tagged(notebook, "parameters")[0].source += f"\nseed = {seed}"
         try_the_checks(notebook)
         chapters.run(notebook, tmp_path, strict=True)
-
-
-@pytest.mark.parametrize(
-    "path",
-    [path for path in NOTEBOOKS if path.stem[0].isdigit() and not text_checks.module_of(path)],
-    ids=lambda path: path.stem,
-)
-def test_a_conclusion_that_code_writes_is_guarded(path):
-    cells = read(path).cells
-    (heading,) = (n for n, cell in enumerate(cells) if "## What we found" in cell.source)
-    assert cells[heading].source.endswith("## What we found")
-    assert "when=" in cells[heading + 1].source
 
 
 class TestReadersChanges:
@@ -411,7 +395,7 @@ def test_a_closed_solution_checks_an_answer_without_giving_it_away(tmp_path):
         ("01", 3, "S -> 'dogs' 'bark' | 'dogs' 'bark' 'loudly'", exercises.WRONG),
         # This exercise asks only which sentences are allowed.
         (
-            "14",
+            "project-your-language",
             1,
             "S -> 'dog' 'barks' [0.7] | 'dogs' 'bark' [0.1] | 'sheep' V [0.2]\n"
             "V -> 'bark' | 'barks'",
@@ -574,10 +558,12 @@ def test_a_translation_builds_unless_it_has_a_wrong_number(tmp_path, number, bui
 
 def test_the_teachers_routes_have_the_words_and_exercises_that_they_state():
     text = (ROOT / "docs/teaching.md").read_text("utf-8")
-    routes = re.findall(r"\| ([\d, ]+) \| ([\d,]+) \| (\d+) min \| \d+ s \| (\d+) \|", text)
+    routes = re.findall(r"\| (1, [^|]+) \| ([\d,]+) \| (\d+) min \| \d+ s \| (\d+) \|", text)
     assert len(routes) == 3
-    for numbers, words, minutes, exercise_count in routes:
-        paths = [next(ROOT.glob(f"book/{int(n):02}-*")) for n in numbers.split(",")]
+    for pages, words, minutes, exercise_count in routes:
+        paths = [next(ROOT.glob(f"book/{int(n):02}-*")) for n in re.findall(r"\d+", pages)]
+        if "project" in pages:
+            paths.append(ROOT / "book/project-your-language.ipynb")
         counted = sum(map(chapters.words_of, paths))
         assert [int(words.replace(",", "")), 150 * int(minutes)] == pytest.approx(
             [counted] * 2, rel=0.05

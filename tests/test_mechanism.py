@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from esnbook.studies import contrasts, mechanism
+from esnbook.studies import mechanism
 from esnlab import ESN, frank2008
 
 
@@ -23,11 +23,3 @@ def test_without_an_echo_only_the_last_word_sets_states_apart():
     table = mechanism.distances(ESN(30, 0, 0.4, "shuffled").fit(corpus), seed=0)
     assert list(table["words"]) == [1, 0, 0, 0]
     assert (table["classes"] > 0.5).all()
-
-
-def test_rank_counts_pairs_of_a_withheld_and_an_ungrammatical_word():
-    p = np.array([[0.4, 0.2, 0.3, 0.2, 0.1]] * 2)
-    q = np.array([[0.5, 0.5, 0, 0, 0]] * 2)
-    withheld = np.array([[False, True, False, False, False], [False] * 5])
-    # One loss, one tie and one win; and no withheld word, no score.
-    np.testing.assert_array_equal(contrasts.outranks(p, q, withheld), [0.5, np.nan])

@@ -68,5 +68,6 @@ def test_every_released_link_to_a_claim_has_its_anchor_once(root):
     released = (root / "tests/data/a76adde/report-anchors.txt").read_text("utf-8").split()
     notebook = (root / "book/report.ipynb").read_text("utf-8")
     anchors = re.findall(r'<span id=\\"(claim-[^\\]+)', notebook)
-    assert set(released) <= set(anchors)
+    # The contest on filling a gap is no longer part of the book, and so has no rows.
+    assert {name for name in released if not name.startswith("claim-gap-")} <= set(anchors)
     assert len(anchors) == len(set(anchors))

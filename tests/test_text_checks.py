@@ -6,9 +6,9 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from esnbook.build import text_checks
+from esnbook.build import chapters, text_checks
 
-CHAPTERS = sorted(Path(__file__).parents[1].glob("book/[0-9]*.ipynb"))[:10]
+CHAPTERS = chapters.chapters_and_projects(Path(__file__).parents[1] / "book")
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)

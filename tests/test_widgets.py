@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esnbook.chapters.reservoir import Ripple
-from esnbook.chapters.your_language import verdict
+from esnbook.chapters.your_language import try_language, verdict
 from esnbook.display.charts import by_model, draw_chart
 from esnbook.display.notebook import picture
 from esnbook.widgets import live
 from esnbook.widgets.explorer import Explorer, Range, mean_scores
+from esnlab import InputError
 
 
 @given(st.floats(0, 1), st.booleans())
@@ -47,7 +48,7 @@ def test_a_model_gets_its_row_its_mean_its_range_and_no_mark_for_infinity():
     runs = pd.DataFrame({"esn+": [0.1, 0.2, 0.6], "esn": [0.5, np.inf, 0.5]})
     chart = by_model({"A": runs}, "score", (0, 1))
     (panel,) = chart["panels"]
-    assert panel["ticks"] == ["ESN+", "ESN"]
+    assert panel["ticks"] == ["ESN+", "Plain ESN"]
     assert panel["lines"] == [[0.3, None], [None, None]]
     assert panel["bands"] == [[[0.1, 0.6], None], [None, None]]
     band, marks, _ = draw_chart(chart).axes[0].lines
@@ -63,12 +64,25 @@ def test_a_picture_widens_an_axis_that_would_cut_a_mark_off_and_writes_its_value
 
 
 def test_the_verdict():
-    rows = [("esn", 0.5, "no"), ("esn+", 0.9, "yes"), ("mine", 0.8, "yes"), ("markov", 0.7, "")]
-    summary = pd.DataFrame(rows, columns=["model", "score", "beats"]).replace("", "baseline")
+    rows = [("esn", 0.5, "no"), ("mine", 0.8, "yes"), ("markov", 0.7, "baseline")]
+    summary = pd.DataFrame(rows, columns=["model", "score", "beats"])
     assert verdict(SimpleNamespace(summary=lambda: summary)) == (
-        "The best Markov model scores 0.70: ESN+ (0.90) and mine (0.80) are ahead of it; "
-        "ESN (0.50) is not ahead of it."
+        "The baseline scores 0.70. Plain ESN scores 0.50, and does not beat the baseline. "
+        "mine scores 0.80, and beats the baseline."
     )
+    assert verdict(SimpleNamespace(summary=lambda: summary[2:])) == "The baseline scores 0.70."
+
+
+def test_a_readers_language_is_reported_in_its_own_script():
+    rules = "S -> A 'が' B 'を' '見る'\nA -> N\nB -> N\nN -> '猫' | '犬' | '鳥'"
+    shown = try_language(rules, ["A: 猫"], seed=0, models=["markov"], sentences=200).data
+    # The baseline has never counted a sentence that begins with this noun.
+    assert ">猫</td>" in shown and "…" not in shown
+
+
+def test_rules_that_no_longer_fit_what_is_withheld_point_there():
+    with pytest.raises(InputError, match="can't withhold 'Subject: boys': no sentence has"):
+        try_language("S -> N 'run'\nN -> 'cats' | 'dogs'", ["Subject: boys"], seed=0)
 
 
 def test_the_seed_and_the_text_reach_the_ripples():

@@ -1,14 +1,17 @@
 """Sliders and buttons on the site, where there is no kernel."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from standalone import lines_shown
 
+from esnbook.build.chapters import chapters_and_projects
 from esnbook.studies.stored import load
 
-CHAPTERS = sorted(path.stem for path in Path(__file__).parents[2].glob("book/[0-9]*.ipynb"))
+CHAPTERS = [path.stem for path in chapters_and_projects(Path(__file__).parents[2] / "book")]
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
@@ -22,26 +25,44 @@ def test_a_chapter_has_something_to_play_with_near_its_top_and_says_what_it_foun
     assert page.locator(".esn-table").count() <= 3
 
 
-def test_the_values_are_the_stored_ones(site, visit):
-    figure = visit(site / "book/15-transformers.html").locator(".esn-explorer").first
-    for name in ("2006", "contrast"):
-        figure.get_by_role("button", name=name).click()
-    runs = load("contest").query("gap == 'roles' and language == 'frank2006'")
-    shown = figure.locator(".esn-plots path title").all_text_contents()
-    expected = runs.groupby("model", sort=False)["contrast"].mean()
-    assert list(map(float, shown)) == pytest.approx(list(expected), abs=1e-3)
-
-
-def test_the_last_setting_stays_as_a_faint_mark_while_the_measure_is_the_same(site, visit):
-    figure = visit(site / "book/14-your-language.html").locator(".esn-explorer")
+def test_the_values_are_the_stored_ones_and_the_last_setting_stays_as_a_faint_mark(site, visit):
+    figure = visit(site / "book/project-the-authors.html").locator(".esn-explorer")
+    figure.get_by_role("button", name="each noun").click()
     places = "marks => marks.map(mark => mark.transform.baseVal[0].matrix.e)"
-    before = figure.locator(".esn-plots path").evaluate_all(places)
-    figure.get_by_role("button", name="blind").click()
+    before = figure.locator(".esn-plots path:not(.esn-previous)").evaluate_all(places)
+    figure.get_by_role("button", name="across sentences").click()
     assert figure.locator(".esn-previous").evaluate_all(places) == before
 
-    figure = visit(site / "book/12-is-it-systematic.html").locator(".esn-explorer").first
-    figure.get_by_role("button", name="contrast").click()
-    expect(figure.locator(".esn-previous")).to_have_count(0)
+    ours = load("readings").query("reading == 0").mean()
+    shown = map(float, figure.locator(".esn-plots path title").all_text_contents())
+    expected = [ours["esn"], ours["esn+"], 0.834, 0.923]
+    assert sorted(shown) == pytest.approx(sorted(expected), abs=1e-3)
+
+
+def test_the_central_picture_follows_the_sentence_and_the_model(site, visit):
+    figure = visit(site / "book/11-coping-and-expecting.html").locator(".esn-places")
+    sentence = "boys see girls that men love"
+    for name in (sentence, "Plain ESN"):
+        figure.get_by_role("button", name=name).click()
+    expect(figure.locator(".esn-marked-sentence")).to_have_text("boys see girls that 1 men 2 love")
+    runs = load("places").query("sentence == @sentence and model == 'esn'")
+    assert figure.locator(".esn-verdict-line").all_text_contents() == [
+        f"Expectation score: {runs['expectation'].mean():.2f}",
+        f"Coping score: {runs['coping'].mean():.2f}",
+    ]
+    at_the_noun = figure.locator(".esn-two-places > div").first
+    assert lines_shown(at_the_noun, "Plain ESN")[0, 0] == pytest.approx(
+        runs["the noun"].mean(), abs=1e-4
+    )
+
+
+def test_the_dots_that_stay_filled_give_the_chance_of_an_accident(site, visit):
+    figure = visit(site / "book/13-filling-a-gap.html").locator(".esn-tables")
+    figure.get_by_role("slider").fill("3")
+    rows = figure.locator("tbody tr").all()
+    assert [row.locator(".esn-dot").count() for row in rows] == [64, 32, 32]
+    assert [row.locator(".esn-dot:not(.esn-empty)").count() for row in rows] == [8, 32, 0]
+    expect(figure.locator(".esn-note")).to_contain_text(re.compile("8 of the 40 .* is 20%"))
 
 
 def test_a_tap_moves_a_slider_and_a_long_drag_does_not_flood_the_address(site, visit):

@@ -139,7 +139,7 @@ class TestAFigureFollowsItsControls:
 
 @pytest.mark.sharded
 def test_a_students_language_and_answers_outlive_a_reload_and_a_restart(run_chapter, lab_folder):
-    notebook = nbformat.read(lab_folder / "14-your-language.ipynb", 4)
+    notebook = nbformat.read(lab_folder / "project-your-language.ipynb", 4)
     marks = ("had_widgets", "budget = ", "import Grammar", "try_language(", "answer_1 = ")
     notebook.cells = [cell for cell in notebook.cells if any(m in cell.source for m in marks)]
     nbformat.write(notebook, lab_folder / "own.ipynb")
@@ -157,7 +157,7 @@ def test_a_students_language_and_answers_outlive_a_reload_and_a_restart(run_chap
             page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {n}")
             command(page, "notebook:run-cell")
 
-    expect(verdict).to_contain_text("The best Markov model scores")
+    expect(verdict).to_contain_text("The baseline scores")
     edit(3, "'see'", "'<b>見る'")
     expect(verdict).to_be_hidden()
     for answer, said in [("Grammar(\"S -> 'dog' 'bark'\")", WRONG), ("...", "Set answer_1")]:
@@ -178,9 +178,9 @@ def test_a_students_language_and_answers_outlive_a_reload_and_a_restart(run_chap
 @pytest.mark.parametrize(
     ("target", "text"),
     [
-        ("glossary.ipynb#cell-id=term-unigram", "Unigram:"),
+        ("glossary.ipynb#cell-id=term-surprisal", "Surprisal:"),
         ("report.ipynb#claim-2006-negative-scores", "Only 0.38%"),
-        ("18-your-turn.ipynb#The-answer", re.compile("^The answer¶?$")),
+        ("14-your-turn.ipynb#The-answer", re.compile("^The answer¶?$")),
     ],
 )
 def test_a_link_leads_to_its_term_claim_or_heading(run_cell, target, text):

@@ -181,8 +181,8 @@ def test_the_key_of_a_bar_chart_shows_pieces_of_its_bars(site, visit):
 
 
 def test_every_glossary_entry_has_an_anchor(site, visit):
-    page = visit((site / "book/glossary.html").as_uri() + "#term-Unigram")
-    expect(page.locator("dt", has_text="Unigram")).to_be_in_viewport()
+    page = visit((site / "book/glossary.html").as_uri() + "#term-Surprisal")
+    expect(page.locator("dt", has_text="Surprisal")).to_be_in_viewport()
     expect(page.locator("article dt:not([id])")).to_have_count(0)
 
 

@@ -19,13 +19,13 @@ def search(site, visit, query):
         (".923", "report", ".923"),
         (".38", "08-learning", "0.38"),
         ("10800", "01-language", "10,800"),
-        ("1536", "11-open-readings", "1,536"),
+        ("1168", "project-the-authors", "1,168"),
         ("2006", "08-learning", "2006"),
         ("Cernansky", "bibliography", "Čerňanský"),
-        ("Kneser-Ney", "glossary", "Kneser"),
+        ("Kneser-Ney", "report", "Kneser"),
         ("even a blind guess", "07-strong-systematicity", "even a blind guess"),
         ("train_readout", "03-reservoir", "train_readout"),
-        ("attractors", "glossary", "Attractor"),
+        ("readouts", "glossary", "Readout"),
     ],
 )
 def test_a_result_quotes_its_match_and_leads_to_it(site, visit, query, name, quoted):

@@ -8,9 +8,11 @@ from pathlib import Path
 import browsers
 import pytest
 
+from esnbook.build.chapters import chapters_and_projects
+
 ROOT = Path(__file__).parents[2]
 SCRIPT = Path(__file__).with_name("walk.js").read_text(encoding="utf-8")
-PAGES = ["index", *sorted(path.stem for path in ROOT.glob("book/[0-9]*.ipynb"))]
+PAGES = ["index", *(path.stem for path in chapters_and_projects(ROOT / "book"))]
 IMPOSSIBLE = "-" + "5" * 2000  # No count, no choice, and too long for a sentence.
 
 
@@ -237,19 +239,19 @@ class TestWebKit:
 SABOTAGE = [
     ("04", "track.setPointerCapture(event.pointerId);", "moveTo(event);", "a scroll changed"),
     ("04", "--esn-target: 44px", "--esn-target: 30px", "small"),
-    ("11", "gap: 6px", "gap: 0", "too close"),
+    ("project-the", "gap: 6px", "gap: 0", "too close"),
     ("04", 'history.replaceState(history.state, "", this.address());', "", "not the figure's"),
     ("07", "settings.set({ sentence: box.value });", "", "the link lacks"),
     ("04", 'addEventListener("popstate"', 'addEventListener("never"', "not the figure's"),
     ("04", "new URL(`#${this.root.id}`", "new URL(`#exercises`", "out of view"),
     ("04", "String(value) === text)", "String(value) === text) ?? values[1]", "impossible value"),
-    ("11", "return [least < low ? least - room : low,", "return [0.9,", "off its place"),
-    ("11", "if (lane >= 0) add", "if (false) add", "unwritten"),
-    ("11", "key.textContent = faint", "key.textContent = false", "no key: previous"),
+    ("project-the", "return [least < low ? least - room : low,", "return [0.9,", "off its place"),
+    ("project-the", "if (lane >= 0) add", "if (false) add", "unwritten"),
+    ("project-the", "key.textContent = faint", "key.textContent = false", "no key: previous"),
     ("09", ".esn-shade { fill: #8884", ".esn-shade { fill: #8881", "faint: shade"),
     ("02", "const hollow = ", "const hollow = false && ", "two greys"),
-    ("11", "16 + 7.2 *", "1 *", "out of its box"),
-    ("11", "const LANE = 11.5", "const LANE = -2", "overlap"),
+    ("project-the", "16 + 7.2 *", "1 *", "out of its box"),
+    ("project-the", "const LANE = 11.5", "const LANE = -2", "overlap"),
     ("06", "figure.draw({", "((chart) => figure.draw({ ...chart, panels: [] }))({", "not drawn"),
 ]
 

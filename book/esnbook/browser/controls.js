@@ -111,3 +111,12 @@ export function named(settings, controls, ...names) {
   if (own.join() !== names.join()) throw new Error(`The sliders are ${own}, not ${names}.`);
   return names.map((name) => settings.values[name]);
 }
+
+/** The view that the controls pick. Views are in the order of nested loops, the last innermost. */
+export function chosenView(views, controls, settings) {
+  let index = 0;
+  for (const { name, values } of controls) {
+    index = index * values.length + values.indexOf(settings.values[name]);
+  }
+  return views[index];
+}

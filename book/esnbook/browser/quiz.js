@@ -1,4 +1,4 @@
-// The reader's test: read a tiny language, choose between its sentences, and meet the models.
+// The reader's test: read a tiny language, choose between its sentences, and meet the networks.
 import { bringToLife, upTo } from "./figure.js";
 import { sum } from "./forecasts.js";
 import { add, addButton } from "./page.js";
@@ -8,14 +8,18 @@ const LANGUAGES = 1e6;
 const DOUBLE_TAP = 400; // Milliseconds for which a new pair can't be answered.
 // No two begin alike, so that they are easy to tell apart.
 const SOUNDS = "blick dax fep gorp hoob jick kiv lum moop nel pilk ruv sool tiz vot wug yem zab";
-
-const KINDS =
-  "A “new role” puts one of those two nouns where you never met it, and a “wrong” sentence has " +
-  "its verb out of place. The book's networks had the same sentences and pairs.";
-const READING =
-  "With 5 or 6 in the first column you learned the word order, and in the second you accept a " +
-  "new role. The third has no right answer: at 0 you prefer the familiar, and at 3 both seem as " +
-  "good. A model's tie counts half.";
+// The two kinds of pair, by their names in the stored results.
+const KINDS = {
+  "new role over wrong": "New role chosen over a wrong word order",
+  "new role over familiar": "New role chosen over a familiar role",
+};
+const HOW_TO_READ =
+  "Each number is out of 4 pairs, so guessing gives about 2. On the left, 4 means that a new " +
+  "role always seemed better than a real mistake. On the right there is no correct answer: " +
+  "0 means that the familiar role always seemed better, and 2 means no preference.";
+const THE_NETWORKS =
+  "The networks learned from the same sentences as you, and chose the sentence that they found " +
+  "more likely. A tie counts as half. The text below describes the four networks.";
 
 const anyLanguage = () => Math.floor(Math.random() * LANGUAGES);
 
@@ -29,54 +33,73 @@ function spoken({ languages, words }, number) {
   return { order, training, spell, pairs: shuffle(asked, random) };
 }
 
-/** A choice is 1 for a pair's first sentence, 0 for its other one, and a half for a tie. */
-function drawScores(parent, { kinds, models }, pairs, answers) {
-  const table = add(parent, "table");
-  const head = add(add(table, "thead"), "tr");
-  for (const title of [`Out of ${pairs.length / kinds.length}`, ...kinds]) {
-    add(head, "th", { scope: "col" }, title);
-  }
-  const body = add(table, "tbody");
-  const choices = { You: answers, Guessing: pairs.map(() => 0.5) };
-  for (const model of models) choices[model] = pairs.map((pair) => pair[model]);
-  for (const [who, own] of Object.entries(choices)) {
-    const row = add(body, "tr");
-    add(row, "th", { scope: "row" }, who);
-    for (const kind of kinds) add(row, "td", {}, sum(own.filter((_, n) => pairs[n].kind === kind)));
-  }
-  return choices;
+/** A choice is 1 for the sentence with the new role, 0 for the other one, and a half for a tie. */
+function countByKind(pairs, choices) {
+  return Object.keys(KINDS).map((kind) => sum(choices.filter((_, n) => pairs[n].kind === kind)));
 }
 
-function drawPairs(parent, kinds, { pairs, spell }, choices) {
+function drawScores(parent, scores) {
+  const table = add(parent, "table");
+  const head = add(add(table, "thead"), "tr");
+  for (const title of ["Learner", ...Object.values(KINDS)])
+    add(head, "th", { scope: "col" }, title);
+  const body = add(table, "tbody");
+  for (const [who, counts] of Object.entries(scores)) {
+    const row = add(body, "tr");
+    add(row, "th", { scope: "row" }, who);
+    for (const count of counts) add(row, "td", {}, count);
+  }
+}
+
+function drawPairs(parent, { pairs, spell }, choices) {
   const folded = add(parent, "details");
   add(folded, "summary", {}, "Who chose what");
-  for (const kind of kinds) {
-    add(add(folded, "p"), "strong", {}, kind);
-    for (const [n, pair] of pairs.entries()) {
-      if (pair.kind !== kind) continue;
-      const lines = [1, 0].map((side) => {
-        const who = Object.keys(choices).filter((name) => choices[name][n] === side);
-        return `“${spell(side ? pair.one : pair.other)}”: ${who.join(", ") || "no one"}`;
-      });
-      add(folded, "p", { class: "esn-note" }, lines.join("\n"));
-    }
+  for (const [n, pair] of pairs.entries()) {
+    const who = (choice) => Object.keys(choices).filter((name) => choices[name][n] === choice);
+    const other = pair.kind === "new role over wrong" ? "wrong order" : "familiar role";
+    const lines = [
+      `“${spell(pair.one)}” (new role): ${who(1).join(", ") || "no one"}`,
+      `“${spell(pair.other)}” (${other}): ${who(0).join(", ") || "no one"}`,
+    ];
+    if (who(0.5).length) lines.push(`No preference: ${who(0.5).join(", ")}`);
+    add(folded, "p", { class: "esn-note" }, lines.join("\n"));
+  }
+}
+
+/**
+ * Where the reader's progress is kept. A server would see it in the address, so on the site the
+ * page's entry in the history holds it. Run All draws a notebook's figure again, so there the
+ * browser's tab holds it.
+ */
+function progressStore(settings) {
+  if (settings.onSite) {
+    const address = () => settings.address().search + location.hash;
+    const isOurs = history.state?.language === settings.values.language;
+    return {
+      kept: isOurs ? history.state : null,
+      keep: (progress) => history.replaceState(progress, "", address()),
+    };
+  }
+  try {
+    return {
+      kept: JSON.parse(sessionStorage.getItem("esn-quiz")),
+      keep: (progress) => sessionStorage.setItem("esn-quiz", JSON.stringify(progress)),
+    };
+  } catch {
+    return { kept: null, keep() {} }; // A browser may deny storage to a notebook's frame.
   }
 }
 
 bringToLife("quiz", (root, data, settings) => {
   settings.hold("language", null, upTo(LANGUAGES));
-  settings.values.language ??= anyLanguage();
-  // A server would see answers in the address, so the page's entry in the history holds them.
-  const kept = settings.onSite && history.state?.language === settings.values.language;
-  let answers = kept ? history.state.answers : null; // Null until the test begins.
+  const store = progressStore(settings);
+  settings.values.language ??= store.kept?.language ?? anyLanguage();
+  let answers = store.kept?.answers ?? null; // Null until the test begins.
+  const earlier = store.kept?.earlier ?? []; // The reader's scores in other languages.
   const prompt = add(root, "p", { class: "esn-hint", tabindex: -1 });
   const stage = add(root, "div");
 
-  function keep() {
-    if (!settings.onSite) return;
-    const address = settings.address().search + location.hash;
-    history.replaceState({ language: settings.values.language, answers }, "", address);
-  }
+  const keep = () => store.keep({ language: settings.values.language, answers, earlier });
 
   function goOn(next) {
     answers = next;
@@ -87,7 +110,7 @@ bringToLife("quiz", (root, data, settings) => {
 
   function read({ training, spell }) {
     prompt.textContent =
-      "Read these for a minute or so. Don't learn them by heart, but get a feel for their pattern.";
+      "Read these for about a minute. Don't learn them by heart, but notice which words go where.";
     const list = add(stage, "ul");
     for (const sentence of training) add(list, "li", {}, spell(sentence));
     addButton(stage, "Hide them, and start", () => goOn([]), { class: "esn-play" });
@@ -95,7 +118,7 @@ bringToLife("quiz", (root, data, settings) => {
 
   function ask({ pairs, spell }) {
     const { one, other, sides } = pairs[answers.length];
-    const question = "Which fits the language better? If unsure, guess.";
+    const question = "Which sentence fits the language better? If you are unsure, guess.";
     prompt.textContent = `Pair ${answers.length + 1} of ${pairs.length}. ${question}`;
     for (const side of sides) {
       const choose = () => goOn([...answers, side]);
@@ -106,20 +129,30 @@ bringToLife("quiz", (root, data, settings) => {
     addButton(stage, "Back", () => goOn(answers.length ? answers.slice(0, -1) : null));
   }
 
-  function compare(language) {
-    const [subject, object, opener, ...verbs] = data.words.slice(0, 5).map(language.spell);
-    prompt.textContent = `You had never met “${subject}” as an object, or “${object}” as a subject.`;
-    const verb = `verb (“${verbs[0]}” or “${verbs[1]}”)`;
-    const order = [...language.order].map(
-      (place) => ({ S: "subject", V: verb, O: "object" })[place],
+  function explain({ order, spell }) {
+    const [subject, object, ...verbs] = data.words.slice(0, 4).map(spell);
+    const places = [...order].map((place) => ({ S: "subject", V: "verb", O: "object" })[place]);
+    return (
+      `In your language the word order was ${places.join(", ")}, and the verbs were ` +
+      `“${verbs[0]}” and “${verbs[1]}”. You had never met “${subject}” as an object, or ` +
+      `“${object}” as a subject. Every pair had one of these two nouns in its new role.`
     );
-    const grammar = `A sentence was: ${order.join(", ")}. It could open with “${opener}”.`;
-    add(stage, "p", { class: "esn-note" }, `${grammar} ${KINDS}`);
-    const choices = drawScores(stage, data, language.pairs, answers);
-    const luck = `In any column, guessing gives 5 or 6 about one time in ${data.luck}.`;
-    add(stage, "p", { class: "esn-note" }, `${READING}\nOne reader is an anecdote. ${luck}`);
-    drawPairs(stage, data.kinds, language, choices);
+  }
+
+  function compare(language) {
+    const { pairs } = language;
+    prompt.textContent = explain(language);
+    const choices = { You: answers };
+    for (const model of data.models) choices[model] = pairs.map((pair) => pair[model]);
+    const scores = {};
+    for (const [who, own] of Object.entries(choices)) scores[who] = countByKind(pairs, own);
+    for (const [n, counts] of earlier.entries()) scores[`You, language ${n + 1}`] = counts;
+
+    drawScores(stage, scores);
+    for (const text of [HOW_TO_READ, THE_NETWORKS]) add(stage, "p", { class: "esn-note" }, text);
+    drawPairs(stage, language, choices);
     addButton(stage, "Another language", () => {
+      earlier.push(scores.You);
       settings.set({ language: anyLanguage() });
       goOn(null);
     });
@@ -135,6 +168,6 @@ bringToLife("quiz", (root, data, settings) => {
   }
 
   // A jump within the page makes a new entry, and Sphinx empties the entry as the page loads.
-  for (const event of ["popstate", "pageshow"]) addEventListener(event, keep);
+  if (settings.onSite) for (const event of ["popstate", "pageshow"]) addEventListener(event, keep);
   show();
 });

@@ -100,6 +100,11 @@ def words_of(path: Path) -> int:
     return len(prose_of(path).split())
 
 
+def chapters_and_projects(folder: Path) -> list[Path]:
+    """The notebooks that teach, without the first page and the reference."""
+    return sorted([*folder.glob("[0-9]*.ipynb"), *folder.glob("project-*.ipynb")])
+
+
 def has_code(notebook: Notebook) -> bool:
     return any(cell.cell_type == "code" for cell in notebook.cells)
 

@@ -1,63 +1,113 @@
-"""Chapter 17: when an ideal learner fills a gap, and which models do as it does."""
+"""Chapter 13: when an ideal learner takes a gap for an accident, and what real speech does."""
+
+from typing import Any
 
 import pandas as pd
+from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from esnbook.display.charts import Chart, by_model, curves
-from esnbook.display.verdicts import Claims
-from esnbook.studies import gaps, ideal, speech_gaps
-from esnbook.studies.gap_languages import COUNTS, SHARES, Sample
+from esnbook.display.notebook import CHECKED_IN_THE_RUN
+from esnbook.studies import criteria, ideal, speech_gaps
 from esnbook.studies.stored import load
-from esnbook.widgets.explorer import Explorer
-from esnlab import ESN, frank2008
+from esnbook.widgets.tables import Cell, View, changing_table
+from esnlab import frank2008
 
-TITLES = {"bare": "bare language", "clauses": "with relative clauses"}
-NOTE = "To the ideal learner an accident has a chance of {:.0%}, so its leap is {:.2f}."
-CAPTION = (
-    "How far each model leaps with a noun that it met only as a subject. Marks are means, and "
-    f"bands span {gaps.REPETITIONS} stored runs. “Both roles” is the percentage of the other nouns "
-    "that can be subject and object."
-)
-claims = Claims(gaps.claims())
-runs = load("gaps")
-of = dict(list(runs.groupby("model")))
-effect = pd.DataFrame({model: gaps.effects(of[model]).mean() for model in of}).T
-leap = pd.DataFrame({model: gaps.grid(of[model]).mean() for model in of})
-best = gaps.grid(of["uniform"], "ideal").mean()
+# The numbers of nouns of each kind, in the chapter's imaginary language.
+FLEXIBLE = 64
+ONE_ROLE = 32
+TIMES_HEARD = list(range(7))  # After six times, a single flexible noun is left.
+GIVEN = {"0%", "50%"}  # The two ends of what the ideal learner can predict.
 speech = speech_gaps.by_count(load("speech-gaps").query("treebank == 'childes'"))
 
 
-def chart_at(times_met: int, both_roles: int) -> Chart:
-    """The models, and the ideal learner on the same training sets."""
-    chosen = runs.query("group == 'planted' and met == @times_met and share == @both_roles")
-    leaps = chosen.pivot_table("leap", "repetition", ["language", "model"])
-    panels = {title: leaps[language][list(gaps.RIVALS)] for language, title in TITLES.items()}
-    due = best[both_roles, times_met]
-    return by_model(panels, "leap", (0, 0.6), {"ideal": due}) | {"note": NOTE.format(2 * due, due)}
+def chance_of_accident(times_heard: int) -> float:
+    """The chance that a noun is flexible, if it has been an object every time."""
+    flexible = FLEXIBLE / 2**times_heard
+    return flexible / (flexible + ONE_ROLE)
 
 
-def the_leaps() -> Explorer:
-    choices = {"times_met": COUNTS, "both_roles": SHARES}
-    return Explorer(chart_at, choices, CAPTION, {"both_roles": 100}, means=False)
+def after_hearing(times: int) -> View:
+    flexible = FLEXIBLE // 2**times
+    only_subjects = 0 if times else ONE_ROLE
+    kinds = [
+        ("Flexible, so the gap is an accident", flexible, FLEXIBLE),
+        ("Only an object, so the gap is a rule", ONE_ROLE, ONE_ROLE),
+        ("Only a subject", only_subjects, ONE_ROLE),
+    ]
+    body = [
+        [Cell(kind), Cell(look="dots", filled=left, empty=total - left), Cell(str(left))]
+        for kind, left, total in kinds
+    ]
+    note = "You have not heard “wugs” yet, so it could be any of the nouns."
+    if times:
+        how_often = {1: "once", 2: "twice"}.get(times, f"{times} times")
+        note = (
+            f"You have heard “wugs” {how_often}, as an object. The flexible nouns have {flexible} "
+            f"of the {flexible + ONE_ROLE} blue dots, so the chance that the gap is an accident is "
+            f"{chance_of_accident(times):.0%}."
+        )
+    return View(note, [[Cell("Kind of noun"), Cell("Nouns"), Cell("Blue")]], body)
 
 
-def girls_in_2008() -> pd.Series:
-    """How often girls is a subject, and by ``lean`` the chance that its gap is an accident."""
-    grammar, nouns = frank2008.training_grammar(), frank2008.true_grammar().category("N")
-    tally, girls = ideal.roles_in_paper(grammar.sample(5000, 0), nouns), nouns.index("girls")
-    chances = {lean: ideal.chance_of_both(*tally, lean=lean)[girls] for lean in (0, 1, 10)}
-    return pd.Series([tally[0][girls], *chances.values()], ["met", *chances])
-
-
-def own_leaps(borrower: ESN, data: Sample) -> pd.DataFrame:
-    planted = gaps.at_gaps(borrower, data).query("group == 'planted'").set_index("met")
-    return planted[["ideal", "leap"]].set_axis(["ideal", "borrowing"], axis=1).T.rename_axis("met")
+def what_wugs_could_be() -> HTML:
+    caption = (
+        "The more often a noun has been an object and never a subject, the less likely it is to be "
+        "flexible. An empty dot is a noun that would have been a subject at least once by now."
+    )
+    return changing_table(after_hearing, {"times heard": TIMES_HEARD}, caption, {"times heard": 2})
 
 
 def in_real_speech() -> Figure:
-    ticks = ["1", "2–3", "4–7", "8–15", "more"]
-    names = {"later": "real nouns", "ours": "ideal learner", "bent coins": "with bent coins"}
-    table = speech[list(names)].rename(columns=names).set_axis(ticks)
-    figure = curves({"": table}, "times met, only as an object", "later uses as a subject")
-    figure.axes[0].fill_between(ticks, speech["low"], speech["high"], alpha=0.25, linewidth=0)
+    groups = ["1", "2–3", "4–7", "8–15", "16 or more"]
+    percentages = 100 * speech
+    figure = Figure(figsize=(5.2, 3.2))
+    axes = figure.add_subplot(ylim=(-1, 50))
+    axes.fill_between(
+        groups, percentages["low"], percentages["high"], color="#0072B2", alpha=0.2, linewidth=0
+    )
+    axes.plot(groups, percentages["later"], "o-", color="#0072B2")
+    axes.plot(groups, percentages["ours"], "s--", color="0.3")
+    axes.text(3.9, 22, "real nouns", color="#0072B2", ha="right")
+    axes.text(0.15, 38, "what the ideal learner predicts", color="0.3")
+    axes.set_xlabel("times heard so far, always as an object")
+    axes.set_ylabel("uses as a subject elsewhere (%)")
     return figure
+
+
+def boys_in_training() -> pd.Series:
+    """How often "boys" is an object, and the chance that its gap is an accident.
+
+    That chance is given for three learners: one whose flexible nouns toss a fair coin, and two
+    whose nouns may prefer one role somewhat or strongly.
+    """
+    nouns = frank2008.true_grammar().category("N")
+    training = frank2008.training_grammar().sample(criteria.SENTENCES, seed=0)
+    as_subject, as_object = ideal.roles_in_paper(training, nouns)
+    boys = nouns.index("boys")
+    found: dict[str, float] = {"times": as_object[boys]}
+    for name, lean in {"fair": 0, "some preference": 1, "strong preference": 10}.items():
+        found[name] = ideal.chance_of_both(as_subject, as_object, lean=lean)[boys]
+    return pd.Series(found)
+
+
+def statements() -> dict[str, Any]:
+    boys = boys_in_training()
+    once = speech.loc[1]
+    often = speech.loc[8]
+    falls = once["low"] > often["high"]
+    return {
+        "The two explanations are now equally likely": chance_of_accident(1) == 0.5,
+        f"the gap is an accident has fallen to {chance_of_accident(3):.0%}": True,
+        "it is an object about 700 times": 650 < boys["times"] < 800,
+        "The ideal learner would be practically certain that this is a rule": boys["fair"] < 1e-9,
+        f"once was a subject in {once['later']:.0%} of its uses in the other transcripts. For a "
+        f"noun that had been heard 8 to 15 times, it was only {often['later']:.0%}": falls,
+        "the ideal learner predicts too many uses as a subject": once["ours"] > once["high"],
+        "it predicts almost none, although such nouns do still turn up as subjects": (
+            often["ours"] < 0.01 and often["low"] > 0.05
+        ),
+        "The simulation agrees with the ideal learner": CHECKED_IN_THE_RUN,
+        "Real speech shows the same trend, but much more weakly": (
+            falls and once["later"] - often["later"] < (once["ours"] - often["ours"]) / 2
+        ),
+    }

@@ -3,13 +3,24 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from esnbook.display.looks import LABELS
+from esnbook.display.looks import LABELS, among_others
 from esnbook.display.spread import draw_spread
 from esnbook.display.verdicts import Claims
-from esnbook.studies import accepting, criteria, papers, readings, readings_2006, speech
-from esnbook.studies.stored import load
+from esnbook.studies import (
+    accepting,
+    answer,
+    classes,
+    criteria,
+    papers,
+    readings,
+    readings_2006,
+    speech,
+)
+from esnbook.studies.stored import load, lowest
 from esnlab import MARGIN, Memoriser, frank2006, frank2008
 from esnlab.experiments.worst_position import FAR_BEHIND
+from esnlab.presentation import interval, number
+from esnlab.scoring.statistics import Estimate, mean
 
 of_2008, of_2006 = papers.result_2008(), papers.result_2006()
 claims = Claims(papers.claims())
@@ -119,6 +130,58 @@ def errata() -> dict[str, float]:
         "animals 2008": new.next_words("")[new.category("N_anim")].sum(),
         "animals as printed": printed.next_words("")[printed.category("N_anim")].sum(),
     }
+
+
+def worst_lead_as_published() -> Estimate:
+    """The lead of the 2006 network at its worst position, when it is trained as in its paper."""
+    result = criteria.rematch_result()
+    network, baseline = (result.by_point(m, "systematicity") for m in ("esn-mlp", "markov"))
+    return mean(lowest(network - baseline))
+
+
+def classes_by_language() -> pd.DataFrame:
+    means = classes.scores().mean()
+    columns = {LABELS[model]: means[model, "blind"] for model in classes.RIVALS}
+    columns[LABELS["markov"]] = means["markov", "on the test"]
+    return pd.DataFrame(columns).loc[classes.LANGUAGES].rename_axis("language")
+
+
+def classes_on_one_side() -> pd.DataFrame:
+    means = classes.scores().mean().xs("default", level="choice").unstack("model")
+    chosen = means.loc[classes.SHIPPED, ["esn-class", *classes.CONTROLS]]
+    return chosen.rename(columns={"esn-class": "both sides"})
+
+
+def contest_scores() -> pd.DataFrame:
+    scores = load("contest").pivot_table("cosine", "model", ["gap", "language"], sort=False)
+    tests = {"roles": "New roles", "depth": "Deeper"}
+    languages = {"frank2008": "2008", "frank2006": "2006", "elman1991": "Elman"}
+    columns = {
+        f"{test}, {name}": scores[gap, language]
+        for gap, test in tests.items()
+        for language, name in languages.items()
+    }
+    return pd.DataFrame(columns).rename(LABELS)
+
+
+def the_answer() -> pd.DataFrame:
+    rows = []
+    for measure, question in answer.questions().items():
+        side = "above" if question.higher_is_better else "below"
+        row = {"Measure": measure, "Needs": f"{side} {question.pass_mark}"}
+        for model in answer.NETWORKS:
+            value, low, high = mean(question.runs[model])
+            row[among_others(model)["label"]] = f"{number(value)} {interval(low, high)}"
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def speech_costs() -> pd.DataFrame:
+    columns = {}
+    for role, plural in speech.ROLES.items():
+        for place in ("at", "after"):
+            columns[f"{place} {plural}"] = speech.cost(speech.stored(), place).loc[role].mean()
+    return pd.DataFrame(columns).rename(LABELS)
 
 
 def speech_sizes() -> pd.DataFrame:

@@ -1,57 +1,71 @@
-"""Chapter 15: every model on three languages, with new roles and with deeper sentences."""
+"""The project on today's networks: a small LSTM and a small Transformer, beside ESN+."""
 
+from typing import Any
+
+import pandas as pd
+from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from esnbook.display.charts import Chart, curves, labelled, over_stored
-from esnbook.display.looks import LABELS
-from esnbook.display.verdicts import Claims
+from esnbook.display.looks import among_others
+from esnbook.display.notebook import CHECKED_IN_THE_RUN
 from esnbook.studies import contest
-from esnbook.studies.stored import load, word_means
-from esnbook.widgets.explorer import Explorer
-from esnbook.widgets.results import LANGUAGES, STORED, measured
-from esnlab import Result
+from esnbook.studies.stored import load
+from esnbook.widgets.places import mean_predictions, two_places
 
-claims = Claims(contest.claims())
-runs, TODAY = load("contest"), list(contest.TODAY)
-roles = runs.query("gap == 'roles'").groupby(["language", "model"]).mean(numeric_only=True)
-reading, predicting, contrast = (roles[m].unstack() for m in ("reading", "predicting", "contrast"))
-deep = runs.query("gap == 'depth'").pivot_table("cosine", "language", "model")
-ahead = min(claims[f"{model}-new-roles"].ours for model in TODAY)
-epochs = load("contest-epochs").groupby(["model", "tied", "epoch"]).mean()
-centre = load("contest-centre").pivot_table("cosine", "clauses", "model")
+TODAY = ["transformer", "lstm"]
+GIVEN: set[str] = set()
+by_depth = load("contest-centre").pivot_table("cosine", "clauses", "model")
 
 
-def the_contest(gap: str, start: str) -> Explorer:
-    title = {"roles": "Words in new roles", "depth": "Deeper sentences"}[gap]
-
-    def chart(language: str, measure: str) -> Chart:
-        chosen = (runs["gap"] == gap) & (runs["language"] == LANGUAGES[language])
-        table = runs[chosen].pivot(index="repetition", columns="model", values=measure)
-        return measured(table[list(contest.RIVALS)], title, measure)
-
-    choices = {"language": list(LANGUAGES), "measure": [*contest.METRICS[gap], "seconds"]}
-    return Explorer(chart, choices, f"{STORED} Each of those was tuned anew.", {"measure": start})
-
-
-def own_contest(result: Result, language: str) -> Figure:
-    chosen = runs[(runs["gap"] == "roles") & (runs["language"] == language)]
-    stored = chosen.pivot(index="repetition", columns="model", values="cosine")
-    own = word_means(result).unstack("model")
-    return over_stored(labelled(own), labelled(stored), "mean cosine", (0.4, 1), legend=False)
-
-
-def along_training() -> Figure:
-    titles = {
-        "held out": "held-out bits",
-        "cosine": "cosine on the test",
-        "predicting": "predicting",
-    }
-    names = [name for model in TODAY for name in (model, f"{LABELS[model]}, tied")]
-    wide = epochs.unstack(["model", "tied"])
-    panels = {title: wide[column].set_axis(names, axis=1) for column, title in titles.items()}
-    return curves(panels, "epochs", "", xscale="log")
+def at_and_after_the_noun() -> HTML:
+    finding = "All three networks cope with a noun in a new role, and none of them expects it."
+    return two_places([*TODAY, "esn+"], finding)
 
 
 def closing_verbs() -> Figure:
-    shown = centre[[*TODAY, "srn", "esn-class", "esn+", "markov", "uniform"]]
-    return curves({"": shown}, "clauses inside each other", "cosine", ylim=(0.2, 1.03))
+    figure = Figure(figsize=(5.2, 3.3))
+    axes = figure.add_subplot(xlim=(0.8, 5.5), ylim=(0, 1.1), xticks=by_depth.index)
+    axes.axvspan(0.8, 2.5, color="0.9", linewidth=0)
+    axes.text(1.65, 0.05, "as deep as\nin training", ha="center")
+    axes.text(3.5, 0.05, "deeper than\nin training", ha="center")
+    looks = {model: among_others(model) for model in [*TODAY, "esn+"]}
+    looks["uniform"] = {"label": "Blind guess", "color": "0.35", "linestyle": "--"}
+    # The last two lines end close together, so their labels are moved apart.
+    shifts = {"uniform": 0.02, "esn+": -0.02}
+    for model, look in looks.items():
+        scores = by_depth[model]
+        axes.plot(scores, **look)
+        axes.text(4.1, scores[4] + shifts.get(model, 0), look["label"], va="center")
+    axes.set(xlabel="clauses inside each other", ylabel="score for the last verbs")
+    return figure
+
+
+def expectation_during_training() -> pd.Series:
+    """The Transformer's expectation score after so many passes through its training sentences."""
+    runs = load("contest-epochs").query("model == 'transformer' and not tied")
+    return runs.groupby("epoch")["predicting"].mean()
+
+
+def statements() -> dict[str, Any]:
+    example = mean_predictions().loc["boys see girls"].loc[[*TODAY, "esn+"]]
+    roles = load("contest").query("gap == 'roles'")
+    expectation = roles.pivot_table("predicting", "language", "model")
+    highest = expectation[TODAY].max(axis=None)
+    deepest = by_depth.loc[4]
+    better_at_depth = deepest[TODAY].min() > deepest["esn+"] + 0.1
+    return {
+        "they predict almost exactly what the grammar does": example["coping"].min() > 0.99,
+        "they give that word almost no probability": example["the noun"].max() < 0.01,
+        "We also let every network try eight settings": contest.BUDGET == 8,
+        f"the LSTM and the Transformer were {highest:.2f} at most": True,
+        "Those of ESN+ were no higher": expectation["esn+"].max() < highest + 0.01,
+        "and scores almost one half": by_depth["uniform"].between(0.4, 0.5).all(),
+        "ESN+ is no better than a blind guess": deepest["esn+"] < deepest["uniform"] + 0.01,
+        "The LSTM and the Transformer still do better than that": (
+            deepest[TODAY].min() > deepest["uniform"] + 0.1
+        ),
+        "neither of those two networks has mastered such sentences": deepest[TODAY].max() < 0.9,
+        "Again the expectation score is far from 1": CHECKED_IN_THE_RUN,
+        "they cope with a noun in a new role, but they do not expect it there": highest < 0.1,
+        "they handle very deep sentences much better than ESN+": better_at_depth,
+    }

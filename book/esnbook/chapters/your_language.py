@@ -1,127 +1,150 @@
-"""Chapter 14: other word orders, two ways to tune, and the reader's own language."""
+"""The project on a language of one's own: what a split does, and the verdict on a comparison."""
 
-import re
 from collections.abc import Sequence
-from functools import cache
 from html import escape
 from textwrap import dedent
 from typing import Any
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import HTML
-from matplotlib.figure import Figure
 
-from esnbook.display.charts import Chart, by_model
-from esnbook.display.looks import LABELS
-from esnbook.display.notebook import building_site, picture, table_html
-from esnbook.studies import classes, stored
-from esnbook.studies.stored import read_language
-from esnbook.widgets.explorer import Explorer
-from esnbook.widgets.results import STORED, TUNINGS, tuned
-from esnlab import Grammar, InputError, Language, Result, Task, compare, plot_scores, split
-from esnlab.presentation import look
+from esnbook.display.looks import among_others
+from esnbook.display.notebook import CHECKED_IN_THE_RUN, building_site, note_unless, table_html
+from esnbook.studies import criteria
+from esnbook.widgets.tables import Cell, View, changing_table
+from esnlab import Grammar, Language, Result, compare, split
 
-CHOSEN = ["verb-final", "verb-first", "free-order", "questions", "three-genders"]
+NOUNS = ["cooks", "girls", "cats"]
+NOBODY = "no noun"
+SMALL_GRAMMAR = Grammar(f"""
+S -> Subject 'ga' Object 'o' 'see'
+Subject -> Noun
+Object -> Noun
+Noun -> {" | ".join(map(repr, NOUNS))}
+""")
 # JupyterLab marks a cell that was edited after it ran.
 ONLY_UNTIL_EDITED = """<style>
 .jp-mod-dirty .esn-verdict > * { display: none }
 .jp-mod-dirty .esn-verdict::before { content: "You have edited this cell. Run it for a verdict." }
 </style>"""
-folders = {name.rpartition("/")[2]: name for name in classes.LANGUAGES}
-scores = classes.scores()
-plus = scores["esn+"].mean().unstack("choice").loc[[folders[name] for name in CHOSEN]]
-blind_wins = (plus["blind"] > plus["on the test"]).sum()
+OUTCOMES = {
+    "yes": "beats the baseline",
+    "no": "does not beat the baseline",
+    "unclear": "is not clearly better or worse",
+    "": "gets no verdict, because that needs more repetitions and test sentences",
+}
+GIVEN: set[str] = set()
 
 
-@cache
-def _about(folder: str) -> str:
-    rules = (stored.LANGUAGES / folder / "true.fcfg").read_text(encoding="utf-8")
-    comment = " ".join(re.findall(r"(?m)^# (.*)", rules))
-    task = Task.read(language=read_language(folder))
-    (seen,) = Grammar.of(task.training).sample(1, seed=0)
-    (new,) = next(iter(task.tests.values())).corpus[:1]
-    return f"{comment}\nIn training: {' '.join(seen)}\nIn the test: {' '.join(new)}"
+def split_view(never_a_subject: str, never_an_object: str) -> View:
+    roles = {"Subject": never_a_subject, "Object": never_an_object}
+    withhold = [f"{role}: {noun}" for role, noun in roles.items() if noun != NOBODY]
+    training = Grammar.of(split(SMALL_GRAMMAR, withhold).training) if withhold else SMALL_GRAMMAR
+    sentences = [f"{subject} ga {thing} o see" for subject in NOUNS for thing in NOUNS]
+    in_training = training.allows(sentences)
+    body = [
+        [Cell(sentence), Cell("training", "green") if is_heard else Cell("test", "orange")]
+        for sentence, is_heard in zip(sentences, in_training)
+    ]
+    note = f"Of the nine sentences, {in_training.sum()} can occur in training. "
+    if not withhold:
+        note += "Nothing is withheld, so there is nothing to test."
+    elif never_a_subject == never_an_object:
+        note += f"The learner never hears “{never_a_subject}” at all, so this is not a fair test."
+    else:
+        note += "Each of the others has a noun in a new role."
+    return View(note, [[Cell("Sentence"), Cell("Used for")]], body)
 
 
-def some_languages() -> Explorer:
-    def chart(language: str, tuning: str) -> Chart:
-        table = tuned(scores, tuning).xs(folders[language], axis=1, level=1)
-        made = by_model({"Words in new roles": table}, "mean cosine", (0.3, 1))
-        return made | {"note": _about(folders[language])}
+def training_or_test() -> HTML:
+    caption = (
+        "A sentence goes to the test if it has a noun in a withheld role. The noun before “ga” is "
+        "the subject, and the noun before “o” is the object."
+    )
+    choices = {"never a subject": [*NOUNS, NOBODY], "never an object": [*NOUNS, NOBODY]}
+    start = {"never a subject": "girls", "never an object": "cooks"}
+    return changing_table(split_view, choices, caption, start)
 
-    caption = f"{STORED} Without tuning, ESN+ has the settings of the 2008 paper."
-    return Explorer(chart, {"language": CHOSEN, "tuning": list(TUNINGS)}, caption)
+
+def _name(model: str) -> str:
+    return among_others(model)["label"]
 
 
 def verdict(result: Result) -> str:
-    """One sentence on which models beat the best Markov model."""
+    """A sentence on the baseline, and one on each of its rivals."""
     summary = result.summary().set_index("model")
-    outcomes = {"yes": "ahead of", "no": "not ahead of", "unclear": "too close to call against"}
-    outcomes[""] = "without an interval, and so not judged against"
-    clauses = []
-    for beats, outcome in outcomes.items():
-        scores = summary["score"][summary["beats"] == beats]
-        names = [f"{look(model)['label']} ({score:.2f})" for model, score in scores.items()]
-        if len(names) > 1:
-            clauses.append(f"{', '.join(names[:-1])} and {names[-1]} are {outcome} it")
-        elif names:
-            clauses.append(f"{names[0]} is {outcome} it")
-    return f"The best Markov model scores {summary['score']['markov']:.2f}: {'; '.join(clauses)}."
+    sentences = [f"The baseline scores {summary['score']['markov']:.2f}."]
+    for model, row in summary.drop("markov").iterrows():
+        outcome = OUTCOMES[row["beats"]]
+        sentences.append(f"{_name(str(model))} scores {row['score']:.2f}, and {outcome}.")
+    return " ".join(sentences)
 
 
 def _after_its_texts(result: Result, texts: str) -> str:
     """A notebook keeps an output after its cell is edited, so a verdict says what it is for."""
-    tested = (
-        "" if building_site() else f"<p>The last run tested this:</p><pre>{escape(texts)}</pre>"
-    )
-    return f"{tested}<p><strong>{escape(verdict(result))}</strong></p>"
+    tested = f"<p>The last run tested this:</p><pre>{escape(texts)}</pre>"
+    return f"{'' if building_site() else tested}<p><strong>{escape(verdict(result))}</strong></p>"
 
 
 def with_its_grammar(result: Result, language: Language) -> HTML:
     return HTML(_after_its_texts(result, str(language.truth)))
 
 
+def worst_predictions(result: Result) -> pd.DataFrame:
+    """For each model, the beginning of a test sentence after which its mean score is lowest."""
+    words = result.details["words"].query("position > 0")
+    rows = []
+    for model, own in words.groupby("model", sort=False):
+        places = own.groupby(["item", "position"], as_index=False).agg(
+            word=("word", "first"), score=("cosine", "mean")
+        )
+        worst = places.loc[places["score"].idxmin()]
+        is_read = (places["item"] == worst["item"]) & (places["position"] <= worst["position"])
+        row = {
+            "Model": _name(str(model)),
+            "Words that it had read": " ".join(places["word"][is_read]),
+            "Score of its next prediction": worst["score"],
+        }
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
 def try_language(rules: str, withhold: Sequence[str], seed: int, **options: Any) -> HTML:
-    """The verdict on a language, with its scores. ``options`` go to ``compare``."""
+    """Give the verdict and each model's worst prediction. ``options`` go to ``compare``."""
     rules = dedent(rules).strip()
-    result = compare(language=split(Grammar(rules), withhold, seed=seed), seed=seed, **options)
+    language = split(Grammar(rules), withhold, seed=seed)
+    options["words"] = True  # The table needs the score of every word.
+    result = compare(language=language, seed=seed, **options)
     html = _after_its_texts(result, f"{rules}\n\nWithheld: {withhold}")
-    summary = result.summary()[["model", "score", "lead", "low", "high"]].replace({"model": LABELS})
-    html += table_html(summary, "Mean cosine, and the lead with its 95% interval (low to high).")
-    caption = "Lines are means, and dots repetitions. Shaded words need no generalization."
-    drawing = picture(plot_scores(result), "Each model's cosine after each test word.")
-    html += f'<figure class="esn-figure">{drawing}<figcaption>{caption}</figcaption></figure>'
+    # A table shows words in any script, whereas a plot needs a font that has their letters.
+    caption = "An average can hide a failure, so here is the worst single prediction of each model."
+    html += table_html(worst_predictions(result), caption)
     return HTML(f'{ONLY_UNTIL_EDITED}<div class="esn-verdict">{html}</div>')
 
 
-def needs_both_networks(models: Sequence[str]) -> None:
-    if not {"esn", "esn+"} <= set(models):
-        raise InputError(
-            'The next steps compare "esn" with "esn+", so keep both in models. The cell under '
-            '"Write your own" takes any models.'
-        )
+def before_and_after_tuning(untuned: Result, tuned: Result) -> pd.DataFrame:
+    runs = {"With the paper's settings": untuned, "After tuning": tuned}
+    scores = {title: run.summary().set_index("model")["score"] for title, run in runs.items()}
+    return pd.DataFrame(scores).rename(_name).rename_axis("Model")
 
 
-def by_choice(default: Result, blind: Result, on_test: Result) -> pd.DataFrame:
-    """Each model's score, for each way of choosing its settings."""
-    runs = {"default": default, "tuned blind": blind, "tuned on the test": on_test}
-    table = {name: run.summary().set_index("model")["score"] for name, run in runs.items()}
-    return pd.DataFrame(table).rename(LABELS)
+def check_run(scores: pd.DataFrame) -> None:
+    if "ESN+" not in scores.index:
+        return
+    before, after = scores.loc["ESN+"] - scores.loc[_name("markov")]
+    note_unless(before < 0, "In your run, ESN+ is ahead of the baseline even without tuning.")
+    note_unless(after > 0, "In your run, ESN+ is behind the baseline after tuning.")
 
 
-def settings_tried(blind: Result, on_test: Result) -> pd.DataFrame:
-    """Both scores of each setting of ESN+."""
-    first, second = (run.details["tuning"].query("model == 'esn+'") for run in (blind, on_test))
-    return first.merge(second, on="settings", suffixes=(" blind", " test"))
-
-
-def blind_against_test(tried: pd.DataFrame, markov: float) -> Figure:
-    figure, axes = plt.subplots(figsize=(3.7, 2.8))
-    pick = tried[tried["chosen blind"]]
-    axes.axhline(markov, color=look("markov")["color"], linestyle="--")
-    axes.plot(tried["score blind"], tried["score test"], ls="", **look("esn+"))
-    axes.plot(pick["score blind"], pick["score test"], "o", ms=11, mfc="none", c="0.2")
-    axes.set(xlabel="blind score", ylabel="cosine on the test", ylim=(0, 1.05))
-    axes.locator_params(axis="x", nbins=4)
-    return figure
+def statements() -> dict[str, Any]:
+    scores = criteria.overview()["cosine"]["frank2008"]
+    return {
+        "ESN+ clearly beat the baseline in the paper's language": (
+            scores["esn+"] > scores["markov"] + 0.1
+        ),
+        # The tests run the notebook at other seeds.
+        "We did that here, and ESN+ won each time": CHECKED_IN_THE_RUN,
+        "but here it loses": CHECKED_IN_THE_RUN,
+        "With suitable settings, ESN+ beats the baseline in this language too": CHECKED_IN_THE_RUN,
+        "to the baseline with the paper's settings, but wins after tuning": CHECKED_IN_THE_RUN,
+    }

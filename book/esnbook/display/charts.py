@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from esnbook.display.looks import INK, LABELS, kinds_of_word, named, style
+from esnbook.display.looks import INK, LABELS, among_others, kinds_of_word, named, style
 from esnlab.presentation import draw
 
 Chart = dict[str, Any]
@@ -66,22 +66,13 @@ def _band(runs: pd.Series) -> list[float | None] | None:
     return [_plain(runs.min()), _plain(runs.max())] if known else None
 
 
-def labelled(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each column is a model, and gets a row to itself."""
-    pairs = [(model, style(model)["label"]) for model in runs]
-    return runs.set_axis(pd.MultiIndex.from_tuples(pairs, names=["model", "tick"]), axis=1)
-
-
 def by_model(panels: Mapping[str, pd.DataFrame], *axis: Any, **options: Any) -> Chart:
-    tables = {title: labelled(runs) for title, runs in panels.items()}
+    """Like ``rows``, where each column is a model and gets a row to itself."""
+    tables = {}
+    for title, runs in panels.items():
+        pairs = [(model, among_others(model)["label"]) for model in runs]
+        tables[title] = runs.set_axis(pd.MultiIndex.from_tuples(pairs), axis=1)
     return rows(tables, *axis, **options) | {"legend": False}
-
-
-def over_stored(own: pd.DataFrame, stored: pd.DataFrame, *axis: Any, legend: bool = True) -> Figure:
-    """Marks for the reader's ``own`` run, on bands for the ``stored`` runs that there are."""
-    chart = rows({"": own, "stored": stored.reindex(columns=own.columns)}, *axis)
-    marks, bands = chart["panels"]
-    return draw_chart(chart | {"panels": [marks | {"bands": bands["bands"]}], "legend": legend})
 
 
 def bars(title: str, shares: pd.DataFrame) -> Chart:
@@ -139,6 +130,9 @@ def draw_chart(chart: Chart) -> Figure:
     for n, panel in enumerate(panels, 1):
         axes = figure.add_subplot(1, len(panels), n)
         _draw_rows(axes, chart, panel)
+        # Repeated labels would run into the values of the panel to their left.
+        has_own_labels = n == 1 or panel["ticks"] != panels[0]["ticks"]
+        axes.tick_params(labelleft=has_own_labels, left=False)
     if legend:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure

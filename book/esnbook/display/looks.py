@@ -12,14 +12,12 @@ VARIANTS = {
     "esn-random": ("esn-lm", "ESN-LM, random"),
     "esn-classes": ("esn-lm", "ESN-LM, classes"),
     "textbook": ("esn", "Textbook ESN"),
-    "borrowing": ("esn+", "Borrowing ESN+"),
     **{name: ("kn", name) for name in ("unigram", "bigram", "trigram", "4-gram")},
 }
 LABELS = {name: look(name)["label"] for name in MODELS}
 LABELS |= {name: label for name, (_, label) in VARIANTS.items()}
 LABELS |= {
     "perfect learner": "Perfect learner",
-    "any noun": "“Any noun”",
     "neighbours": "Neighbours",
     "far-neighbours": "Far neighbours",
     "positions": "Positions",
@@ -27,6 +25,14 @@ LABELS |= {
 }
 # The names by which the chapters on the two papers call their models.
 NAMES = {"esn": "Plain ESN", "esn-mlp": "Network"}
+# The later chapters set many models side by side, so their names must say more.
+LONGER_NAMES = NAMES | {
+    "esn-mlp": "Network of 2006",
+    "esn-class": "ESN with classes",
+    "class-markov": "Markov with classes",
+    "esn-lm": "ESN",
+    "esn-classes": "ESN with classes",
+}
 KINDS = {"female": "N_fem", "male": "N_male", "animal": "N_anim", "verb": "V", "prep.": "P"}
 
 
@@ -34,13 +40,19 @@ def style(model: str) -> dict[str, Any]:
     label = LABELS.get(model, model)
     if model in MODELS or model in VARIANTS:
         return look(VARIANTS.get(model, [model])[0]) | {"label": label}
-    return {"label": label, "color": INK, "marker": "|" if model in ("paper", "your toy") else "o"}
+    return {"label": label, "color": INK, "marker": "|" if model == "paper" else "o"}
 
 
 def named(model: str) -> dict[str, Any]:
     """A model's style, under the name that the chapters on the two papers use."""
     own = style(model)
     return own | {"label": NAMES.get(model, own["label"])}
+
+
+def among_others(model: str) -> dict[str, Any]:
+    """A model's style, under the name that the chapters after the two papers use."""
+    own = style(model)
+    return own | {"label": LONGER_NAMES.get(model, own["label"])}
 
 
 def kinds_of_word() -> dict[str, list[str]]:

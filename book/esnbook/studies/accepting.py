@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from esnbook.display.looks import LABELS
-from esnbook.studies.contrasts import Neighbours
 from esnbook.studies.criteria import REPETITIONS, SENTENCES
+from esnbook.studies.neighbours import Neighbours
 from esnbook.studies.random_foils import random_pairs
 from esnbook.studies.stored import Study, Tables, hypotheses, judged, load, product
 from esnlab import MODELS, Claim, Corpus, KneserNey, Markov, frank2008, generator, repetition_seeds

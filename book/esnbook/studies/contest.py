@@ -6,7 +6,7 @@ from functools import cache
 
 import pandas as pd
 
-from esnbook.studies.contrasts import Neighbours
+from esnbook.studies.neighbours import Neighbours
 from esnbook.studies.stored import Study, Tables, hypotheses, judged, load, lowest, product
 from esnlab import (
     MODELS,
@@ -27,8 +27,8 @@ NETWORKS = ("esn", "esn+", "esn-lm", "esn-mlp", "esn-class", "srn", "lstm", "tra
 RIVALS = {name: MODELS.get(name) or Neighbours() for name in BASELINES + NETWORKS}
 TODAY = ("lstm", "transformer")
 METRICS = {
-    "roles": ["cosine", "surprisal", "gpe", "reading", "predicting", "contrast"],
-    "depth": ["cosine", "surprisal", "gpe"],
+    "roles": ["cosine", "reading", "predicting", "contrast"],
+    "depth": ["cosine"],
 }
 BUDGET, REPETITIONS = 8, 5
 DEPTH = 3  # Noun phrases inside each other, in training.
@@ -75,13 +75,9 @@ def contest(model: str, language: str, gap: str, repetition: int) -> Tables:
     )
     summaries = {m: result.summary(metric=m).set_index(["test", "model"]) for m in METRICS[gap]}
     scores = {metric: table["score"][gap, model] for metric, table in summaries.items()}
-    means = result.details["seconds"].query("model == @model").assign(**scores)
-    points = result.details["metrics"].query("model == @model")
-    tables = {
-        "contest": means.reindex(columns=["model", *METRICS["roles"], "seconds"]),
-        "contest-tuning": result.details["tuning"].query("chosen").drop(columns="chosen"),
-        "contest-centre": closing_verbs(points.query("test == 'centre'")),
-    }
+    means = pd.DataFrame([{"model": model, **scores}], columns=["model", *METRICS["roles"]])
+    points = result.scores.rename(columns={"score": "cosine"}).query("model == @model")
+    tables = {"contest": means, "contest-centre": closing_verbs(points.query("test == 'centre'"))}
     keys = {"language": language, "gap": gap, "repetition": repetition}
     return {name: table.assign(**keys) for name, table in tables.items() if len(table)}
 

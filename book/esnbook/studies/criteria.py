@@ -4,9 +4,10 @@ import math
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from esnbook.studies.contrasts import RANK, AnyNoun, Neighbours
+from esnbook.studies.neighbours import Neighbours
 from esnbook.studies.stored import Study, Tables, hypotheses, judged, load, lowest, product
 from esnlab import (
     ESNMLP,
@@ -20,13 +21,14 @@ from esnlab import (
     Result,
     Task,
     compare,
+    frank2008,
     generator,
 )
 from esnlab.papers.frank2006 import experiment as experiment2006
 
 SENTENCES, REPETITIONS = 5_000, 20
 PAPERS = ("frank2008", "frank2006")
-METRICS = ["cosine", "generalization", "reading", "predicting", "contrast"]
+METRICS = ["cosine", "generalization", "reading", "predicting"]
 SRN_GRID: dict[str, Any] = {
     "units": (10, 20, 40, 80),
     "learning_rate": (0.03, 0.1, 0.3),
@@ -34,7 +36,6 @@ SRN_GRID: dict[str, Any] = {
     "epochs": (10, 40),
 }
 RIVALS: dict[str, Any] = {
-    "any noun": AnyNoun(),  # It knows the nouns of 2008 only.
     "neighbours": Neighbours(),
     **{name: MODELS[name] for name in ("uniform", "markov", "esn", "esn+", "esn-mlp")},
     "srn-elman": SRN(80, learning_rate=0.03, depth=1),  # The search's best at depth 1.
@@ -46,9 +47,8 @@ def criteria(paper: str, model: str, repetitions: int = REPETITIONS) -> Tables:
     """The metrics at each point of a paper's test, for a rival or the perfect learner."""
     language = Language.read(paper)
     chosen = RIVALS.get(model) or PerfectLearner(language.truth, Grammar.of(language.training))
-    metrics: list[Any] = [*METRICS, RANK]
     result = compare(
-        language=language, models={model: chosen}, metrics=metrics, repetitions=repetitions
+        language=language, models={model: chosen}, metrics=METRICS, repetitions=repetitions
     )
     points = result.details["metrics"].query("model == @model")
     return {"criteria": points.drop(columns="test").assign(paper=paper)}
@@ -110,7 +110,20 @@ def at_the_worst_word() -> pd.DataFrame:
 def in_2008() -> pd.DataFrame:
     """Means over the points of that test: a row for each repetition, by metric and model."""
     points = load("criteria").query("paper == 'frank2008'")
-    return points.pivot_table([*METRICS, RANK.name], "repetition", "model")
+    return points.pivot_table(METRICS, "repetition", "model")
+
+
+def at_and_after() -> pd.DataFrame:
+    """On the test of 2008: each repetition's mean scores at the nouns, and directly after them."""
+    test = frank2008.tests()["systematicity"]
+    nouns = frank2008.true_grammar().category("N")
+    noun_positions = test.points[np.isin(test.examples, nouns)][["type", "position"]]
+    after_nouns = load("criteria").query("paper == 'frank2008'").merge(noun_positions)
+    scores = {
+        "expectation": in_2008()["predicting"],
+        "coping": after_nouns.pivot_table("cosine", "repetition", "model"),
+    }
+    return pd.concat(scores, axis=1)
 
 
 def overview() -> pd.DataFrame:
@@ -149,11 +162,7 @@ def claims() -> list[Claim]:
 STUDIES = {
     "criteria": Study(
         criteria,
-        [
-            part
-            for part in product(model=[*RIVALS, "perfect learner"], paper=PAPERS)
-            if part != {"model": "any noun", "paper": "frank2006"}
-        ],
+        product(model=[*RIVALS, "perfect learner"], paper=PAPERS),
         {"paper": "frank2006", "model": "esn-class", "repetitions": 1},
         PAPERS,
         RIVALS,

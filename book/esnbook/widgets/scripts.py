@@ -1,7 +1,9 @@
 """Figures that run in the page: their data, their script and their style, as one piece of HTML."""
 
+import itertools
 import json
 import re
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -48,3 +50,26 @@ def scripted(name: str, data: Any, caption: str, on_site: bool = True) -> str:
 def toy(name: str, data: Any, caption: str) -> HTML:
     """A figure that needs no kernel, and so is the same script in a notebook as on the site."""
     return HTML(scripted(name, data, caption, building_site()))
+
+
+def every_view(
+    view: Callable[..., Any],
+    choices: Mapping[str, Sequence[Any]],
+    start: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """The controls of a figure, and its view at each combination of their values.
+
+    Names get buttons, and numbers get a slider. A control starts at its first value, unless
+    ``start`` gives another.
+    """
+    controls = [
+        {
+            "name": name,
+            "values": list(values),
+            "start": (start or {}).get(name, values[0]),
+            "buttons": isinstance(values[0], str),
+        }
+        for name, values in choices.items()
+    ]
+    views = [view(*values) for values in itertools.product(*choices.values())]
+    return {"controls": controls, "views": views}
