@@ -62,7 +62,7 @@ def test_the_dots_that_stay_filled_give_the_chance_of_an_accident(site, visit):
     rows = figure.locator("tbody tr").all()
     assert [row.locator(".esn-dot").count() for row in rows] == [64, 32, 32]
     assert [row.locator(".esn-dot:not(.esn-empty)").count() for row in rows] == [8, 32, 0]
-    expect(figure.locator(".esn-note")).to_contain_text(re.compile("8 of the 40 .* is 20%"))
+    expect(figure.locator(".esn-note")).to_contain_text(re.compile("Of the 40 .* has 8.* is 20%"))
 
 
 def test_a_tap_moves_a_slider_and_a_long_drag_does_not_flood_the_address(site, visit):

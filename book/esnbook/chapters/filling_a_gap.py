@@ -42,9 +42,9 @@ def after_hearing(times: int) -> View:
     if times:
         how_often = {1: "once", 2: "twice"}.get(times, f"{times} times")
         note = (
-            f"You have heard “wugs” {how_often}, as an object. The flexible nouns have {flexible} "
-            f"of the {flexible + ONE_ROLE} blue dots, so the chance that the gap is an accident is "
-            f"{chance_of_accident(times):.0%}."
+            f"You have heard “wugs” {how_often}, as an object. Of the {flexible + ONE_ROLE} "
+            f"blue dots, the top row has {flexible}. So the chance that the gap is an "
+            f"accident is {chance_of_accident(times):.0%}."
         )
     return View(note, [[Cell("Kind of noun"), Cell("Nouns"), Cell("Blue")]], body)
 
@@ -102,6 +102,8 @@ def statements() -> dict[str, Any]:
         "The ideal learner would be practically certain that this is a rule": boys["fair"] < 1e-9,
         f"once was a subject in {once['later']:.0%} of its uses in the other transcripts. For a "
         f"noun that had been heard 8 to 15 times, it was only {often['later']:.0%}": falls,
+        # After one hearing, the chance of an accident equals the proportion of flexible nouns.
+        "about three quarters of these nouns are flexible": 0.7 < 2 * once["ours"] < 0.8,
         "the ideal learner predicts too many uses as a subject": once["ours"] > once["high"],
         "it predicts almost none, although such nouns do still turn up as subjects": (
             often["ours"] < 0.01 and often["low"] > 0.05

@@ -96,8 +96,6 @@ def statements() -> dict[str, Any]:
     )
     objects = runs.query("role == 'obj'")
     is_last = (objects["noun_is_last"] / objects["items"]).mean()
-    new = speech.lead(runs, training="withheld").loc["obj", "esn-lm"].mean()
-    familiar = speech.lead(runs, training="control").loc["obj", "esn-lm"].mean()
     leads = speech.lead(runs)[["esn-classes", "lstm"]].groupby("role")
     others_win = (leads.mean() > 3 * leads.sem()).all(axis=None)
     unclear_for_subjects = claims.are("inconclusive", "speech-criterion-esn-lm-nsubj")
@@ -112,7 +110,6 @@ def statements() -> dict[str, Any]:
         "After a new object, the ESN beats counting": claims.are(
             "supported", "speech-criterion-esn-lm-obj"
         ),
-        "harms both models a little, and about equally": abs(new - familiar) < 0.1,
         "its advantage is so small that it could be due to chance": unclear_for_subjects,
         "The ESN with classes and the LSTM beat counting for both roles": others_win,
         "they make the network worse at predicting ordinary utterances": claims.are(

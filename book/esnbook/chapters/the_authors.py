@@ -93,7 +93,7 @@ def _on_the_nouns() -> dict[str, Any]:
         "both networks score too low": (literal[published.index] < published - MARGIN).all(),
         f"says that {claims['seen-in-training'].paper} of these test sentences": True,
         "The first count is much nearer to the paper's 41": CHECKED_IN_THE_RUN,
-        f"together must have been {observations.paper:,}": True,
+        f"those five trainings add up to {observations.paper:,}": True,
         f"With each noun equally likely, we get about {observations.ours:,.0f}": True,
         "chance cannot explain so large a difference": observations.grade == "differs",
         f"we get about {literal['observations']:,.0f}, which is an almost perfect match": (

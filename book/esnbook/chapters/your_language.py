@@ -142,8 +142,6 @@ def statements() -> dict[str, Any]:
         "ESN+ clearly beat the baseline in the paper's language": (
             scores["esn+"] > scores["markov"] + 0.1
         ),
-        # The tests run the notebook at other seeds.
-        "We did that here, and ESN+ won each time": CHECKED_IN_THE_RUN,
         "but here it loses": CHECKED_IN_THE_RUN,
         "With suitable settings, ESN+ beats the baseline in this language too": CHECKED_IN_THE_RUN,
         "to the baseline with the paper's settings, but wins after tuning": CHECKED_IN_THE_RUN,

@@ -71,8 +71,11 @@ def statements() -> dict[str, Any]:
         "usually choose the new role over a wrong word order": (
             chosen.loc["new role over wrong"].min() > 0.75
         ),
-        "three of them clearly prefer the familiar roles": (
-            (chosen.loc["new role over familiar"] < 0.3).sum() == 3
+        "the first three networks usually prefer the familiar roles": (
+            chosen.loc["new role over familiar"].drop("esn-class").max() < 0.3
+        ),
+        "Only the last network has no preference": (
+            chosen.loc["new role over familiar", "esn-class"] == 0.5
         ),
         "they do not expect it there unless we give them a way to find word classes": (
             only_classes_expect
