@@ -333,6 +333,20 @@ class TestReadersChanges:
         shown = " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
         assert "Your run differs from the text" in shown and "little use of the echo" in shown
 
+    def test_a_language_whose_training_is_a_list_of_sentences(self, tmp_path):
+        files = {
+            "true.cfg": "S -> N 'see' N\nN -> 'owls' | 'elks'",
+            "training.txt": "owls see elks\nowls see owls\n" * 20,
+            "test.txt": "elks see owls\nelks see elks",
+        }
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+        change = f"\nlanguage = {str(tmp_path)!r}\nbudget = 1"
+        outputs = outputs_with(
+            ROOT / "book/project-your-language.ipynb", lambda _: change, tmp_path
+        )
+        assert "owls see elks" in str(outputs) and "not the one you chose" in str(outputs)
+
     def test_a_network_without_input(self, tmp_path):
         outputs_with(*ROOT.glob("book/04*"), lambda _: "\ninput_scale = 0", tmp_path)
 

@@ -70,7 +70,8 @@ def test_the_verdict():
         "The baseline scores 0.70. Plain ESN scores 0.50, and does not beat the baseline. "
         "mine scores 0.80, and beats the baseline."
     )
-    assert verdict(SimpleNamespace(summary=lambda: summary[2:])) == "The baseline scores 0.70."
+    alone = verdict(SimpleNamespace(summary=lambda: summary[2:]))
+    assert alone.startswith("The baseline scores 0.70. To compare it with a network, add")
 
 
 def test_a_readers_language_is_reported_in_its_own_script():
@@ -83,6 +84,14 @@ def test_a_readers_language_is_reported_in_its_own_script():
 def test_rules_that_no_longer_fit_what_is_withheld_point_there():
     with pytest.raises(InputError, match="can't withhold 'Subject: boys': no sentence has"):
         try_language("S -> N 'run'\nN -> 'cats' | 'dogs'", ["Subject: boys"], seed=0)
+    with pytest.raises(InputError, match="'boys'; N has 'cats', 'dogs'. Change what is withheld"):
+        try_language("S -> N 'run'\nN -> 'cats' | 'dogs'", ["N: boys"], seed=0)
+
+
+def test_a_missing_bar_shows_in_the_example_sentences():
+    rules = "S -> A 'see' B\nA -> N\nB -> N\nN -> 'owls' | 'elks' | 'cats' 'dogs'"
+    shown = try_language(rules, ["A: owls"], seed=0, models=["markov"], sentences=200).data
+    assert "cats dogs" in shown.partition("</p>")[0]
 
 
 def test_the_seed_and_the_text_reach_the_ripples():

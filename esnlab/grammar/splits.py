@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from esnlab.checks import InputError, check_count, check_limit, naming, some
+from esnlab.checks import InputError, check_count, check_limit, some
 from esnlab.files.words import normalise
 from esnlab.grammar.equations import closure
 from esnlab.grammar.export import with_plain_names
@@ -57,9 +57,14 @@ def read_gaps(truth: Grammar, withhold: Iterable[str], depth: Mapping[str, int])
             raise InputError(f"expected a category and words, as in 'N: boys men', not {line!r}")
     gaps = []
     for name, words in listed.items():
-        # The grammar may have been edited, so the message says that the fault is not in its rules.
-        with naming(f"can't withhold '{name}: {words.strip()}'"):
+        try:
             gaps.append(_withheld(truth, rules, name, words))
+        except InputError as error:
+            # After an edit to the grammar, a user would otherwise look for the fault in its rules.
+            raise InputError(
+                f"can't withhold '{name}: {words.strip()}': {error}. Change what is withheld, so "
+                "that it fits the grammar"
+            ) from None
     for name, most in depth.items():
         check_count(f"the depth of {name}", most, minimum=0)
         gaps.append(Gap(Category.parse(normalise(str(name)).strip()), depth=most))
@@ -78,7 +83,10 @@ def _withheld(truth: Grammar, rules: Sequence[Rule], category: str, text: str) -
     words: set[str] = set()
     for typed in names:  # A word may have the quotes that it has in the grammar.
         name = typed if typed in known else typed.strip("'\"")
-        found = held.intersection([name] if name in known else truth.category(name))
+        try:
+            found = held.intersection([name] if name in known else truth.category(name))
+        except InputError as error:
+            raise InputError(f"{error}; {category} has {some(sorted(held))}") from None
         if not found:
             raise InputError(f"{category} never holds {name!r}; it has {some(sorted(held))}")
         words |= found

@@ -138,6 +138,15 @@ class TestAFigureFollowsItsControls:
 
 
 @pytest.mark.sharded
+def test_the_arrow_keys_move_a_slider_that_needs_no_kernel(run_chapter):
+    page = run_chapter("13-filling-a-gap", "what_wugs_could_be()")
+    slider = page.get_by_role("slider")
+    slider.focus()
+    page.keyboard.press("ArrowRight")
+    expect(slider).to_have_attribute("aria-valuetext", "3")
+
+
+@pytest.mark.sharded
 def test_a_students_language_and_answers_outlive_a_reload_and_a_restart(run_chapter, lab_folder):
     notebook = nbformat.read(lab_folder / "project-your-language.ipynb", 4)
     marks = ("had_widgets", "budget = ", "import Grammar", "try_language(", "answer_1 = ")

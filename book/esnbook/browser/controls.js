@@ -57,6 +57,7 @@ function addSlider(parent, { name, values }, start, choose, onRest) {
   // With autocomplete on, Back would put the thumb where it was, and tell no script.
   const range = { type: "range", max: values.length - 1, autocomplete: "off", "aria-label": name };
   const input = add(track, "input", { ...range, value: values.indexOf(start) });
+  input.dataset.lmSuppressShortcuts = true; // JupyterLab would take the arrow keys for itself.
   const readout = add(row, "span", { "aria-hidden": true });
   const showValue = () => {
     input.defaultValue = input.value; // At Back, WebKit resets the thumb to this.

@@ -16,7 +16,8 @@ const KINDS = {
 const HOW_TO_READ =
   "Each number is out of 4 pairs, so guessing gives about 2. On the left, 4 means that a new " +
   "role always seemed better than a real mistake. On the right there is no correct answer: " +
-  "0 means that the familiar role always seemed better, and 2 means no preference.";
+  "0 means that the familiar role always seemed better, 2 means no preference, and 3 or 4 " +
+  "means a preference for the new role.";
 const THE_NETWORKS =
   "The networks learned from the same sentences as you, and chose the sentence that they found " +
   "more likely. A tie counts as half. The text below describes the four networks.";

@@ -93,10 +93,10 @@ def _on_the_nouns() -> dict[str, Any]:
         "both networks score too low": (literal[published.index] < published - MARGIN).all(),
         f"says that {claims['seen-in-training'].paper} of these test sentences": True,
         "The first count is much nearer to the paper's 41": CHECKED_IN_THE_RUN,
-        f"those five trainings add up to {observations.paper:,}": True,
-        f"With each noun equally likely, we get about {observations.ours:,.0f}": True,
-        "chance cannot explain so large a difference": observations.grade == "differs",
-        f"we get about {literal['observations']:,.0f}, which is an almost perfect match": (
+        f"as we work it out | {observations.paper:,} |": True,
+        f"Each noun equally likely | {observations.ours:,.0f} |": observations.grade == "differs",
+        f"Each kind equally likely | {literal['observations']:,.0f} |": True,
+        "it is the printed grammar that gives an almost perfect match": (
             abs(literal["observations"] - observations.paper) < 10
         ),
         "We find the same with both grammars": same_conclusion,
@@ -116,7 +116,7 @@ def _on_the_neighbours() -> dict[str, Any]:
             _likeness_of_girls_and_boys(across_end=False) < _likeness_of_girls_and_boys(True)
         ),
         "lists eight more": len(readings.OPTIONS) == 10,
-        "almost as well as ours, but ESN+ is then just far enough behind to fail": (
+        "almost as well as ours, but ESN+ is then just far enough behind": (
             report.the_next_nearest_versions_fail()
         ),
         "that conclusion depends on details that the paper never mentions": within

@@ -77,6 +77,8 @@ def verdict(result: Result) -> str:
     for model, row in summary.drop("markov").iterrows():
         outcome = OUTCOMES[row["beats"]]
         sentences.append(f"{_name(str(model))} scores {row['score']:.2f}, and {outcome}.")
+    if len(summary) == 1:
+        sentences.append('To compare it with a network, add "esn+" to the models.')
     return " ".join(sentences)
 
 
@@ -115,7 +117,12 @@ def try_language(rules: str, withhold: Sequence[str], seed: int, **options: Any)
     language = split(Grammar(rules), withhold, seed=seed)
     options["words"] = True  # The table needs the score of every word.
     result = compare(language=language, seed=seed, **options)
-    html = _after_its_texts(result, f"{rules}\n\nWithheld: {withhold}")
+    # A slip such as a missing bar gives a valid grammar, and only its sentences reveal it.
+    sample = Grammar.of(language.training).sample(50, seed)
+    examples = dict.fromkeys(" ".join(words) for words in sample)
+    quoted = ", ".join(f"“{example}”" for example in list(examples)[:6])
+    html = f"<p>The training sentences include {escape(quoted)}.</p>"
+    html += _after_its_texts(result, f"{rules}\n\nWithheld: {withhold}")
     # A table shows words in any script, whereas a plot needs a font that has their letters.
     caption = "An average can hide a failure, so here is the worst single prediction of each model."
     html += table_html(worst_predictions(result), caption)
@@ -128,12 +135,14 @@ def before_and_after_tuning(untuned: Result, tuned: Result) -> pd.DataFrame:
     return pd.DataFrame(scores).rename(_name).rename_axis("Model")
 
 
-def check_run(scores: pd.DataFrame) -> None:
-    if "ESN+" not in scores.index:
-        return
-    before, after = scores.loc["ESN+"] - scores.loc[_name("markov")]
-    note_unless(before < 0, "In your run, ESN+ is ahead of the baseline even without tuning.")
-    note_unless(after > 0, "In your run, ESN+ is behind the baseline after tuning.")
+def check_run(result: Result, should_win: bool) -> None:
+    """Tell the reader if ESN+ does not do what the text says about this comparison."""
+    leads = result.summary().set_index("model")["lead"]
+    note_unless("esn+" in leads, "The text is about ESN+, which is not among your models.")
+    if "esn+" in leads:
+        wins = leads["esn+"] > 0
+        side = "ahead of" if wins else "behind"
+        note_unless(wins == should_win, f"In your run, ESN+ is {side} the baseline here.")
 
 
 def statements() -> dict[str, Any]:
@@ -142,6 +151,8 @@ def statements() -> dict[str, Any]:
         "ESN+ clearly beat the baseline in the paper's language": (
             scores["esn+"] > scores["markov"] + 0.1
         ),
+        # The tests run the notebook at two other seeds.
+        "the tuned ESN+ won both times": CHECKED_IN_THE_RUN,
         "but here it loses": CHECKED_IN_THE_RUN,
         "With suitable settings, ESN+ beats the baseline in this language too": CHECKED_IN_THE_RUN,
         "to the baseline with the paper's settings, but wins after tuning": CHECKED_IN_THE_RUN,

@@ -4,22 +4,23 @@ from typing import Any
 
 from IPython.display import HTML
 
+from esnbook.chapters.systematicity import differences_of
 from esnbook.display.looks import among_others
 from esnbook.display.notebook import CHECKED_IN_THE_RUN
-from esnbook.studies import answer, classes, criteria
+from esnbook.display.verdicts import Claims
+from esnbook.studies import answer, classes, criteria, papers
 from esnbook.studies.stored import load
 from esnbook.studies.tiny_languages import LANGUAGES, NETWORKS, WORDS, tiny_language
-from esnbook.widgets.places import mean_predictions
 from esnbook.widgets.scripts import toy
 from esnlab.experiments.worst_position import FAR_BEHIND
 
 CAPTION = "Each visit gives you a new language. Your answers stay in your own browser."
 # The words that stand before each row's verdicts in the chapter's table.
 ROWS = {
-    "Mean lead, 2008 language": "on average, in both languages (chapter 5)",
-    "Mean lead, 2006 language": "on average, in both languages (chapter 5)",
-    "Worst lead, 2008 language": "large failures in the language of the 2008 paper",
-    "Worst lead, 2006 language": "large failures in the language of the 2006 paper",
+    "Mean lead, 2008 language": "on average, in both languages",
+    "Mean lead, 2006 language": "on average, in both languages",
+    "Worst lead, 2008 language": "at every position, in the language of the 2008 paper",
+    "Worst lead, 2006 language": "at every position, in the language of the 2006 paper",
     "Expectation score": "expects a noun in its new role (chapter 11)",
     "Probability in a real gap": "in a role that the language really forbids (chapter 12)",
 }
@@ -61,7 +62,6 @@ def statements() -> dict[str, Any]:
     only_classes_expect = list(verdicts.loc["Expectation score"]) == ["no", "no", "no", "yes"]
     counting_keeps_up = classes.markov_keeps_up().mean() > 0.75
     chosen = load("tiny-languages").groupby("kind")[list(NETWORKS)].mean()
-    hard_example = mean_predictions().loc["boys see girls that men love", "esn"]
 
     table = {f"{words} | {' | '.join(verdicts.loc[row])} |": True for row, words in ROWS.items()}
     return table | {
@@ -83,7 +83,12 @@ def statements() -> dict[str, Any]:
         "It beats counting on average, and yet it fails badly at some words": (
             on_average["esn"].all() and fails["esn"][[in_2008, in_2006]].all()
         ),
-        "the plain ESN often thinks that the sentence may be over": hard_example["[end]"] > 0.15,
+        "After its first four words, the plain ESN is far behind the baseline": (
+            differences_of("esn")["ORC2", 4] < -FAR_BEHIND
+        ),
+        "Each paper reports that its network passes, and we found the same": (
+            Claims(papers.claims()).are("replicated", *papers.MAIN)
+        ),
         "Each paper's improvement works in its own language": each_has_its_language,
         "Neither improvement makes the network expect the noun": (
             criteria.overview()["predicting"].unstack()[["esn+", "esn-mlp"]].max(axis=None) < 0.05
