@@ -9,6 +9,7 @@ from esnbook.display.charts import by_model, draw_chart
 from esnbook.display.notebook import CHECKED_IN_THE_RUN
 from esnbook.display.verdicts import Claims
 from esnbook.studies import criteria, papers
+from esnbook.studies.stored import load
 from esnbook.widgets.places import mean_predictions, two_places
 
 MODELS = ["esn+", "esn", "markov", "lstm"]
@@ -37,6 +38,7 @@ def _on_the_examples() -> dict[str, Any]:
     examples = mean_predictions()
     new = examples.loc["boys see girls", "esn+"]
     familiar = examples.loc["girls see boys", "esn+"]
+    single_networks = load("places").query("sentence == 'girls see boys' and model == 'esn+'")
     plain_esn_in_a_clause = examples.loc["boys see girls that men love", "esn"]
     return {
         "The bars of ESN+ are almost the same as those of the true grammar": new["coping"] > 0.99,
@@ -44,6 +46,9 @@ def _on_the_examples() -> dict[str, Any]:
             new["familiar noun"] > 0.08 and 0 < new["expectation"] < 0.1
         ),
         "Both scores of ESN+ are then close to 1": familiar[["expectation", "coping"]].min() > 0.95,
+        "Most of our twenty networks reach the highest expectation score here": (
+            0.5 < (single_networks["expectation"] == 1).mean() < 1
+        ),
         "To see the plain ESN fail after men": (plain_esn_in_a_clause["coping"] < 0.7),
         "has never counted see girls, so it does not expect girls either": (
             examples.loc["boys see girls", "markov"]["the noun"] == 0

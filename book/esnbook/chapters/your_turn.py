@@ -68,6 +68,7 @@ def statements() -> dict[str, Any]:
         "| Plain ESN | ESN+ | Network of 2006 | ESN with classes |": (
             answer.NETWORKS == ["esn", "esn+", "esn-mlp", "esn-class"]
         ),
+        "We therefore gave the networks thirty such languages": LANGUAGES == 30,
         "usually choose the new role over a wrong word order": (
             chosen.loc["new role over wrong"].min() > 0.75
         ),
@@ -80,10 +81,10 @@ def statements() -> dict[str, Any]:
         "they do not expect it there unless we give them a way to find word classes": (
             only_classes_expect
         ),
-        "It beats counting on average, and yet it fails badly at some words": (
+        "It beats the baseline on average, and yet it fails badly at some words": (
             on_average["esn"].all() and fails["esn"][[in_2008, in_2006]].all()
         ),
-        "After its first four words, the plain ESN is far behind the baseline": (
+        "After boys see girls that, the plain ESN is far behind the baseline": (
             differences_of("esn")["ORC2", 4] < -FAR_BEHIND
         ),
         "Each paper reports that its network passes, and we found the same": (
