@@ -6,8 +6,8 @@ import nbformat
 import pytest
 
 from esnbook.build.text_checks import NUMBER
-from esnbook.chapters import report_article, report_checks
-from esnbook.studies import papers
+from esnbook.chapters import report, report_article, report_checks
+from esnbook.studies import leads, papers, speech
 from esnbook.studies.stored import load
 
 # Numbers that are no results of ours: the papers' own figures and settings, and our thresholds.
@@ -53,15 +53,31 @@ def test_the_three_rules_agree_with_the_stored_scores():
     scores = load("scores-2008").query("test == 'systematicity'")
     scores["experiment"] = scores["repetition"] // 5
     means = scores.pivot_table("score", ["experiment", "type", "position"], "model")
-    leads = (means["esn"] - means["markov"]).groupby("experiment")
+    by_experiment = (means["esn"] - means["markov"]).groupby("experiment")
     row = report_article.three_rules().set_index("Network and test").loc["Plain ESN, systematicity"]
-    assert row["Better on average?"].startswith(f"passes: {leads.mean().mean():.3f} [")
-    assert row["Never far behind?"].startswith(f"fails: {leads.min().mean():.3f} [")
-    far_behind = leads.agg(lambda lead: (lead < -0.05).sum()).mean()
+    assert row["Better on average?"].startswith(f"passes: {by_experiment.mean().mean():.3f} [")
+    assert row["Never far behind?"].startswith(f"fails: {by_experiment.min().mean():.3f} [")
+    far_behind = by_experiment.agg(lambda lead: (lead < -0.05).sum()).mean()
     assert row["Seldom far behind?"] == f"fails: {far_behind:.1f} positions"
     by_threshold = report_article.by_threshold()["Plain ESN, systematicity"]
     assert by_threshold[0.05] == "fails (0)"
-    assert by_threshold[0.3] == f"passes ({(leads.min() > -0.3).sum()})"
+    assert by_threshold[0.3] == f"passes ({(by_experiment.min() > -0.3).sum()})"
+
+
+def test_each_cutoff_has_another_best_setting_and_none_has_the_papers():
+    winners = {tuple(leads.winner(cutoff).values()) for cutoff in leads.CUTOFFS}
+    assert len(winners) == 3 and papers.published_setting("esn") not in winners
+
+
+def test_the_classes_are_needed_on_both_sides():
+    scores = report.classes_on_one_side()
+    one_side = scores.drop(columns="both sides").max(axis=1)
+    assert (scores["both sides"] > one_side + 0.01).all()
+
+
+def test_after_a_withheld_subject_the_best_markov_model_is_the_unigram():
+    bits = speech.by_split(speech.stored(), "after").loc["nsubj", list(speech.MARKOV)]
+    assert set(bits.idxmin(axis=1)) == {"unigram"}
 
 
 def test_every_released_link_to_a_claim_has_its_anchor_once(root):

@@ -51,7 +51,7 @@ def fading() -> Figure:
     }
     table = pd.DataFrame(lines).set_axis(SENTENCE.split())
     labels = ("word just read", "echo of the first word (%)")
-    figure = curves({"": table}, *labels, legend_columns=1, yscale="log")
+    figure = curves({"": table}, *labels, yscale="log")
     figure.axes[0].set_yticks([100, 1, 0.01, 0.0001, 0.000001])
     figure.set_figheight(3.6)
     return figure

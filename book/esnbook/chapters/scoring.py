@@ -76,7 +76,7 @@ def markov_orders(scores: Mapping[str, pd.DataFrame]) -> Figure:
             "best Markov model": by_order.max().mean(),
         }
         panels[TEST_TITLES[test]] = pd.DataFrame(lines)
-    return curves(panels, "order", "average score", legend_columns=1, ylim=(0, 1))
+    return curves(panels, "order", "average score", ylim=(0, 1))
 
 
 def check_orders(scores: Mapping[str, pd.DataFrame]) -> None:

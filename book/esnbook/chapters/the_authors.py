@@ -56,7 +56,7 @@ def scores_with(equally_likely: str, counting: str) -> Chart:
 def two_choices() -> Explorer:
     caption = (
         "Both choices change the scores. The short upright strokes are the published scores. A "
-        "coloured mark is our average over four experiments, with its value on the right. The four "
+        "coloured mark is our average over four repetitions, with its value on the right. The four "
         "differ so little that the coloured band which shows their range is mostly hidden behind "
         "the mark."
     )
@@ -119,7 +119,7 @@ def _on_the_neighbours() -> dict[str, Any]:
         "almost as well as ours, but ESN+ is then just far enough behind": (
             report.the_next_nearest_versions_fail()
         ),
-        "that conclusion depends on details that the paper never mentions": within
+        "with another way of counting neighbours, we would not have reached": within
         > FAR_BEHIND
         > across,
     }

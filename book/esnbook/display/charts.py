@@ -91,13 +91,8 @@ def by_kind(prefix: str, predictions: Mapping[str, pd.Series]) -> Chart:
     return bars(f"Next word after “{prefix}”", pd.DataFrame(kinds).T)
 
 
-def curves(
-    panels: Mapping[str, pd.DataFrame], x: str, y: str, legend_columns: int = 2, **axis: Any
-) -> Figure:
-    """A line for each column, over the index. One that is no model gets dashes of its own.
-
-    Long labels need ``legend_columns=1``, or the legend is too wide for a phone.
-    """
+def curves(panels: Mapping[str, pd.DataFrame], x: str, y: str, **axis: Any) -> Figure:
+    """A line for each column, over the index. One that is no model gets dashes of its own."""
     figure = Figure(figsize=(min(7.6, 1.8 + 2.6 * len(panels)), 3.1))
     row = figure.subplots(1, len(panels), squeeze=False, sharey=bool(y), subplot_kw=axis)[0]
     for axes, (title, table) in zip(row, panels.items()):
@@ -116,7 +111,7 @@ def curves(
         axes.minorticks_off()
         axes.grid(axis="y", color="0.9")
     entries = axes.get_legend_handles_labels()
-    figure.legend(*entries, loc="outside upper center", ncols=legend_columns)
+    figure.legend(*entries, loc="outside upper center")
     return figure
 
 
