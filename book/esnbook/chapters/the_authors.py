@@ -141,5 +141,5 @@ def _on_the_failures() -> dict[str, Any]:
         "one of our twenty experiments is even lower than the paper's": (
             (by_beginning < paper).sum() == 1
         ),
-        "may come from another way of counting": claims.are("matches", "prefixes-explain"),
+        "may come from counting sentence beginnings": claims.are("matches", "prefixes-explain"),
     }
