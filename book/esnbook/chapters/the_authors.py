@@ -130,16 +130,18 @@ def _on_the_failures() -> dict[str, Any]:
     paper = float(failures.paper)
     by_beginning = leads.negative_by_prefix()
     return {
-        f"did so in {failures.ours:.1f}%, which is about seven times as often": (
+        f"In our networks it was {failures.ours:.1f}%, which is about seven times as often": (
             round(failures.ours / paper) == 7
         ),
         "never got a number as low as his": report.negative.min() > paper,
-        "the failures did not clearly become rarer": claims.are(
+        "poor predictions did not clearly become rarer": claims.are(
             "inconclusive", "smaller-steps-help"
         ),
-        f"our failures fall to {by_beginning.mean():.2f}% on average": True,
+        f"poor predictions falls to {by_beginning.mean():.2f}% on average": True,
         "one of our twenty experiments is even lower than the paper's": (
             (by_beginning < paper).sum() == 1
         ),
-        "may come from counting sentence beginnings": claims.are("matches", "prefixes-explain"),
+        "because it counted repeated predictions only once": claims.are(
+            "matches", "prefixes-explain"
+        ),
     }
