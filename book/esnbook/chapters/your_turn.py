@@ -61,6 +61,9 @@ def statements() -> dict[str, Any]:
     leaves_open = passes.loc["Probability in a real gap"]
     only_classes_expect = list(verdicts.loc["Expectation score"]) == ["no", "no", "no", "yes"]
     counting_keeps_up = classes.markov_keeps_up().mean() > 0.75
+    in_language_of_2006 = load("criteria").query("paper == 'frank2006'")
+    by_position = in_language_of_2006.pivot_table("cosine", ["type", "position"], "model")
+    hardest_in_2006 = by_position.loc[by_position["esn-mlp"].idxmin()]
     chosen = load("tiny-languages").groupby("kind")[list(NETWORKS)].mean()
 
     table = {f"{words} | {' | '.join(verdicts.loc[row])} |": True for row, words in ROWS.items()}
@@ -91,6 +94,9 @@ def statements() -> dict[str, Any]:
             Claims(papers.claims()).are("replicated", *papers.MAIN)
         ),
         "Each paper's improvement works in its own language": each_has_its_language,
+        "keeps up only because the baseline does so too": (
+            hardest_in_2006["esn-mlp"] < 0.75 and hardest_in_2006["markov"] < 0.75
+        ),
         "Neither improvement makes the network expect the noun": (
             criteria.overview()["predicting"].unstack()[["esn+", "esn-mlp"]].max(axis=None) < 0.05
         ),
