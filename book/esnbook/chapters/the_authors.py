@@ -55,10 +55,10 @@ def scores_with(equally_likely: str, counting: str) -> Chart:
 
 def two_choices() -> Explorer:
     caption = (
-        "Both choices change the scores. The short upright strokes are the published scores. A "
-        "coloured mark is our average over four repetitions, with its value on the right. The four "
-        "differ so little that the coloured band which shows their range is mostly hidden behind "
-        "the mark."
+        "The choice about nouns changes both scores. The way of counting matters only to ESN+, "
+        "because the plain ESN learns nothing from neighbours. The short upright strokes are the "
+        "published scores. A coloured mark is our average over four repetitions, with its value on "
+        "the right. A narrow coloured band behind the mark shows their range."
     )
     choices = {"equally_likely": list(NOUNS), "counting": list(NEIGHBOURS)}
     return Explorer(scores_with, choices, caption)
