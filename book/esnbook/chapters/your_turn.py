@@ -94,7 +94,7 @@ def statements() -> dict[str, Any]:
             Claims(papers.claims()).are("replicated", *papers.MAIN)
         ),
         "Each paper's improvement works in its own language": each_has_its_language,
-        "It still keeps up there, because the baseline predicts poorly too": (
+        "because the baseline predicts those verbs poorly too": (
             hardest_in_2006["esn-mlp"] < 0.75 and hardest_in_2006["markov"] < 0.75
         ),
         "Neither improvement makes the network expect the noun": (
