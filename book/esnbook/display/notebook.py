@@ -33,14 +33,6 @@ def building_site() -> bool:
     return bool(os.environ.get("ESNLAB_STATIC"))
 
 
-def usually(runs: ArrayLike, digits: int = 2) -> str:
-    """The range of 19 new runs in 20. With under 40 to go by, it is that of them all."""
-    low, high = np.quantile(np.asarray(runs), [0.025, 0.975], method="weibull") * 10**digits
-    return (
-        f"{math.floor(low) / 10**digits:z.{digits}f} to {math.ceil(high) / 10**digits:z.{digits}f}"
-    )
-
-
 def _fail_or_tell(failure: str, note: str) -> None:
     """The book's own runs must match its text, but a reader's other settings need not."""
     if os.environ.get(STRICT):

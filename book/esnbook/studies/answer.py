@@ -38,7 +38,7 @@ def questions() -> dict[str, Question]:
         "Mean lead, 2006 language": Question(leads["frank2006"], MARGIN),
         "Worst lead, 2008 language": Question(worst["frank2008"], -FAR_BEHIND),
         "Worst lead, 2006 language": Question(worst["frank2006"], -FAR_BEHIND),
-        "Expectation score": Question(criteria.at_and_after()["expectation"], EXPECTS),
+        "Expectation score": Question(criteria.in_2008()["predicting"], EXPECTS),
         "Probability in a real gap": Question(
             real_gap.probabilities(), real_gap.STAYS_OPEN, higher_is_better=False
         ),

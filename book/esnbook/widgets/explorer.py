@@ -14,7 +14,7 @@ from IPython.display import HTML, display
 from esnbook.display.charts import Chart, draw_chart
 from esnbook.display.notebook import building_site, picture, table_html
 from esnbook.widgets.live import Live, labelled_row
-from esnbook.widgets.scripts import scripted
+from esnbook.widgets.scripts import controls_for, scripted
 from esnlab import InputError
 
 
@@ -126,16 +126,9 @@ class Explorer:
             self._show_live()
 
     def site_controls(self) -> list[dict[str, Any]]:
-        """What ``addControls`` in controls.js needs. Names get buttons, and numbers a slider."""
-        return [
-            {
-                "name": label_of(name),
-                "values": _stored(values),
-                "start": self.setting[name],
-                "buttons": isinstance(self.setting[name], str),
-            }
-            for name, values in self.choices.items()
-        ]
+        choices = {label_of(name): _stored(values) for name, values in self.choices.items()}
+        start = {label_of(name): value for name, value in self.setting.items()}
+        return controls_for(choices, start)
 
     def for_site(self) -> str:
         """The chart at every combination of stored values, with sliders that pick one."""

@@ -52,17 +52,14 @@ def toy(name: str, data: Any, caption: str) -> HTML:
     return HTML(scripted(name, data, caption, building_site()))
 
 
-def every_view(
-    view: Callable[..., Any],
-    choices: Mapping[str, Sequence[Any]],
-    start: Mapping[str, Any] | None = None,
-) -> dict[str, Any]:
-    """The controls of a figure, and its view at each combination of their values.
+def controls_for(
+    choices: Mapping[str, Sequence[Any]], start: Mapping[str, Any] | None = None
+) -> list[dict[str, Any]]:
+    """What ``addControls`` in controls.js needs. Names get buttons, and numbers a slider.
 
-    Names get buttons, and numbers get a slider. A control starts at its first value, unless
-    ``start`` gives another.
+    A control starts at its first value, unless ``start`` gives another.
     """
-    controls = [
+    return [
         {
             "name": name,
             "values": list(values),
@@ -71,5 +68,13 @@ def every_view(
         }
         for name, values in choices.items()
     ]
+
+
+def every_view(
+    view: Callable[..., Any],
+    choices: Mapping[str, Sequence[Any]],
+    start: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """The controls of a figure, and its view at each combination of their values."""
     views = [view(*values) for values in itertools.product(*choices.values())]
-    return {"controls": controls, "views": views}
+    return {"controls": controls_for(choices, start), "views": views}
