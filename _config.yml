@@ -1,6 +1,7 @@
 title: Are echo state networks systematic?
 author: the esnlab contributors
 copyright: "2026"
+logo: book/_static/mark.svg
 only_build_toc_files: true
 exclude_patterns: [".*", _build, build, tests, "**.ipynb_checkpoints"]
 
@@ -20,7 +21,8 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     html_context: {default_mode: auto} # Follow the theme of the reader's device.
-    html_css_files: [book.css]
+    html_css_files: [face.css, book.css]
+    html_favicon: book/_static/mark.svg
     html_js_files: [book.js]
     html_static_path: [book/_static]
     language: en

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import esnlab
-from esnbook.chapters import index, your_turn
+from esnbook.chapters import your_turn
 from esnbook.studies import answer, ideal, tiny_languages
 from esnbook.studies.accepting import FOILS, ONE_ROLE, Positions, pairs, prefers, shares
 from esnbook.studies.random_foils import count_new_roles, random_pairs
@@ -158,16 +158,8 @@ def test_a_cell_of_the_answer_needs_its_whole_interval_on_one_side(mean, expecte
     assert answer.Question(-runs, -0.75, higher_is_better=False).verdict("esn") == expected
 
 
-def test_the_readme_gives_the_first_pages_answer(root, monkeypatch):
-    readme, page = ((root / name).read_text("utf-8") for name in ("README.md", "book/index.ipynb"))
-    stated = readme.partition("(book/14-your-turn.ipynb): ")[2].partition("\n")[0]
-    assert len(stated) > 100 and stated in page.replace('\\n",\n    "', " ")
+def test_the_answer_fails_if_every_network_passes_everything(monkeypatch):
     assert your_turn.is_the_answer()
     all_pass = answer.verdicts().replace("no", "yes")
     monkeypatch.setattr(answer, "verdicts", lambda: all_pass)
     assert not your_turn.is_the_answer()
-
-
-@pytest.mark.parametrize("seed", range(1, 6))
-def test_the_first_pages_example_separates_the_networks_at_other_seeds(seed):
-    assert index.the_example_separates_the_networks(seed)

@@ -217,7 +217,7 @@ def test_without_an_address_the_first_cell_says_what_to_do(tmp_path):
     python, _ = python_without_esnlab(tmp_path / "environment")
     (tmp_path / "esnlab").mkdir()  # As a clone beside the notebook would be.
     done = run_install_cell(python, "", tmp_path)
-    assert (done.stdout + done.stderr).strip().startswith("This chapter needs the book's code. Set")
+    assert (done.stdout + done.stderr).strip().startswith("This chapter needs the book's code. Get")
 
 
 def at_an_end(settings, end):
@@ -512,6 +512,11 @@ def test_the_site_runs_solutions_and_gives_buttons_and_downloads_the_address(clo
     assert "https://mybinder.org/v2/gh/some/book/out?urlpath=lab/tree/book/a.ipynb" in page
     assert "https://colab.research.google.com/github/some/book/blob/out/book/a.ipynb" in page
     assert "_sources/book/a.ipynb" in page
+    assert '<a href="https://github.com/some/book">get the code' in page
+    assert not (tmp_path / "_build/html/esnlab.zip").exists()
+    entrance = (tmp_path / "_build/html/index.html").read_text(encoding="utf-8")
+    for shared in (page, entrance):
+        assert 'content="https://some.github.io/book/_static/preview.png"' in shared
     commit = run("git", "rev-parse", "HEAD", cwd=clone).strip()
     download = read(tmp_path / "_build/html/_sources/book/a.ipynb")
     assert f'source = "git+https://github.com/some/book@{commit}"' in download.cells[1].source
@@ -530,6 +535,7 @@ def test_one_chapter_is_rebuilt_without_running_the_others(tmp_path):
         command = [Path(sys.executable).with_name("jupyter-book"), "build", tmp_path, "-W"]
         run(*command, WORD=word, ESNLAB_CHAPTER=chapter)
         pages = sorted(tmp_path.glob("_build/html/book/*.html"))
+        assert all(page.read_text("utf-8").count("esnlab.zip") == 1 for page in pages)
         return [page.stem for page in pages if word in page.read_text(encoding="utf-8")]
 
     assert shown("giraffes", chapter="b") == ["a", "b"]

@@ -8,7 +8,8 @@ from nbformat import v4
 
 from esnbook.build import chapters, text_checks
 
-CHAPTERS = chapters.chapters_and_projects(Path(__file__).parents[1] / "book")
+BOOK = Path(__file__).parents[1] / "book"
+CHAPTERS = [BOOK / "index.ipynb", *chapters.chapters_and_projects(BOOK)]
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)

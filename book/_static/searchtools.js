@@ -9,15 +9,24 @@ window.Search = { setIndex() {} }; // Sphinx's index calls this.
 /** Without capitals and accents, and as long as before, so that a match keeps its place. */
 const plain = (text) => text.replace(/./g, (letter) => letter.normalize("NFD")[0].toLowerCase());
 
+/** A pattern for the British and the American spelling, as in generalise, neighbour and centre. */
+function eitherSpelling(start) {
+  return start
+    .replace(/^cente?r/, "cente?r")
+    .replace(/(?<=\w{3})ou?r/g, "ou?r")
+    .replace(/(?<=[iy])s/g, "[sz]");
+}
+
 /** A number matches whole, with or without commas and a leading 0. A word matches by its stem. */
 function patternOf(term) {
   if (/^[\d.,]+$/.test(term)) {
     const digits = [...term.replaceAll(",", "").replace(/^0\./, ".")].join(",?");
     return `(?<![\\d.]|\\d,)${digits.replace(/^\./, "0?.").replaceAll(".", "\\.")}(?![.,]?\\d)`;
   }
-  const stem = new Stemmer().stemWord(term);
-  const start = term.slice(0, term.startsWith(stem) ? stem.length : stem.length - 1);
-  return `\\b${start.replace("+", "\\+")}\\w*`;
+  const word = term.replace(/(?<=[iy])z/g, "s"); // Both spellings then have the same stem.
+  const stem = new Stemmer().stemWord(word);
+  const start = word.slice(0, word.startsWith(stem) ? stem.length : stem.length - 1);
+  return `\\b${eitherSpelling(start.replace("+", "\\+"))}\\w*`;
 }
 
 /** The passages that have all terms. Those with the phrase come first, and short ones among them. */
@@ -55,6 +64,12 @@ window.search = (pages) => {
   const results = document.getElementById("search-results");
   const found = terms.length ? matches(pages, terms) : [];
   add(results, "h2", { textContent: `${found.length ? "Found" : "Nothing found"} for “${query}”` });
+  if (!found.length) {
+    const advice = "A passage must have all of your words, so try fewer words, or look in the ";
+    const hint = add(results, "p", { textContent: advice });
+    add(hint, "a", { href: "book/glossary.html", textContent: "glossary" });
+    hint.append(".");
+  }
   const list = add(results, "ul", { className: "search" });
   for (const { page, title, anchor, text, match } of found) {
     const item = add(list, "li");

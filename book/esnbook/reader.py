@@ -5,11 +5,9 @@ import warnings
 from importlib.metadata import version
 from typing import Any
 
-import matplotlib as mpl
-
+from esnbook.display.style import use_the_books_style
 from esnbook.exercises import closed_solutions_only_check
 from esnlab import InputError
-from esnlab.presentation import STYLE
 
 # Set in the environment when the book is built or refreshed, and never for a reader.
 STRICT = "ESNLAB_STRICT"
@@ -28,7 +26,7 @@ def prepare(shell: Any, had_widgets: bool) -> None:
     global widgets_are_new
     widgets_are_new = not had_widgets
     _forget_an_old_chardet()
-    mpl.rcParams.update(STYLE)
+    use_the_books_style()
     if closed_solutions_only_check not in shell.input_transformers_cleanup:
         shell.input_transformers_cleanup.append(closed_solutions_only_check)
     # IPython shows these lines in place of the traceback.

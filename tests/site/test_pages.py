@@ -93,14 +93,6 @@ def test_a_page_is_small_and_its_links_lead_somewhere(site, name):
     assert "$$" not in soup.article.text
 
 
-@pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 844)])
-def test_the_first_screen_answers_the_title(site, visit, width, height):
-    page = visit(site / "book/index.html", width)
-    page.set_viewport_size({"width": width, "height": height})
-    answer = page.locator('article p:has(a[href$="#the-answer"])').filter(has_text="expect")
-    expect(answer).to_be_in_viewport(ratio=1)
-
-
 def test_figures_follow_the_theme_but_print_on_white(site, visit):
     page = visit(site / "book/01-language.html", color_scheme="dark")
     picture = page.locator(".esn-picture:visible").first

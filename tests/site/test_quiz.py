@@ -162,7 +162,7 @@ def test_in_jupyterlab_the_results_survive_run_all(run_chapter):
 
 def test_the_first_page_leads_to_the_answer_whose_table_fits_a_phone(site, visit):
     page = visit(site / "book/index.html", 390, **PHONE)
-    page.get_by_role("link", name="Our answer").tap()
+    page.get_by_role("link", name="our full answer").tap()
     expect(page.get_by_text("Echo state networks are partly systematic")).to_be_in_viewport()
     table = page.locator("#the-answer table")
     table.evaluate("table => table.scrollIntoView({block: 'center', behavior: 'instant'})")

@@ -25,6 +25,9 @@ def search(site, visit, query):
         ("Kneser-Ney", "report", "Kneser"),
         ("even a blind guess", "07-strong-systematicity", "even a blind guess"),
         ("train_readout", "03-reservoir", "train_readout"),
+        ("Generalisation", "01-language", "eneralization"),
+        ("neighbors", "04-representations", "neighbours"),
+        ("memorizer", "07-strong-systematicity", "memoriser"),
         ("readouts", "glossary", "Readout"),
     ],
 )
@@ -42,6 +45,13 @@ def test_folded_code_and_parts_of_numbers_are_not_found(site, visit, query):
     marks = search(site, visit, query).locator("#search-results mark").all_inner_texts()
     assert set(marks) <= {"92"}
     assert "no_echo" in (site / "book/03-reservoir.html").read_text("utf-8")
+
+
+def test_a_search_without_a_hit_says_so(site, visit):
+    page = search(site, visit, "zebras")
+    expect(page.get_by_text("Nothing found for “zebras”")).to_be_visible()
+    page.locator("#search-results").get_by_role("link", name="glossary").click()
+    expect(page.locator("article h1")).to_contain_text("Glossary")
 
 
 def test_the_search_box_leads_to_the_results(site, visit):

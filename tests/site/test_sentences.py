@@ -9,7 +9,6 @@ from esnbook.chapters.reservoir import understand
 from esnlab import frank2006, frank2008
 
 BOXES = {
-    "index": frank2008.true_grammar(),
     "03-reservoir": frank2008.true_grammar(),
     "07-strong-systematicity": frank2006.true_grammar(),
 }
@@ -95,7 +94,7 @@ def test_enter_parts_two_words(site, visit, name):
 
 
 def test_what_a_hint_says_and_a_tap_keeps(site, visit):
-    page = visit(site / "book/index.html", 390)
+    page = visit(site / "book/03-reservoir.html", 390)
     box, hint = page.locator("textarea"), page.locator(".esn-hint")
     for typed, said, word, result in [
         ("the boys see", "“the” is not in this language", "boys", "boys see"),
@@ -113,15 +112,15 @@ def test_what_a_hint_says_and_a_tap_keeps(site, visit):
 
 
 def test_half_a_word_is_no_mistake_until_the_typing_stops(site, visit):
-    page = visit(site / "book/index.html", 390)
+    page = visit(site / "book/03-reservoir.html", 390)
     box, hint, tops = page.locator("textarea"), page.locator(".esn-hint"), {}
     box.fill("")
     for letter in "girls with elephants chase giraffes from brothers. boys see girl":
         box.press_sequentially(letter)
         assert "Choose a word" not in hint.inner_text()
-        top = page.locator(".esn-chart table").evaluate("table => table.offsetTop")
+        top = page.locator(".esn-palette").evaluate("words => words.offsetTop")
         tops[top] = hint.inner_text()
-    assert len(tops) == 1, f"the table jumps: {tops}"
+    assert len(tops) == 1, f"the words jump: {tops}"
     assert box.evaluate("box => box.scrollHeight - box.scrollTop - box.clientHeight") < 12
     box.blur()
     expect(hint).to_contain_text("“girl” is not in this language")

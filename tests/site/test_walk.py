@@ -252,6 +252,7 @@ SABOTAGE = [
     ("02", "const hollow = ", "const hollow = false && ", "two greys"),
     ("project-the", "16 + 7.2 *", "1 *", "out of its box"),
     ("project-the", "const LANE = 11.5", "const LANE = -2", "overlap"),
+    ("09", "y: 160,", 'y: 160, transform: "rotate(-1)",', "slanted"),
     ("06", "figure.draw({", "((chart) => figure.draw({ ...chart, panels: [] }))({", "not drawn"),
 ]
 

@@ -59,9 +59,10 @@
     for (const svg of all(root, ".esn-plots svg")) {
       const texts = all(svg, "text").filter((text) => text.textContent);
       for (const text of texts) {
+        if (/rotate\((?!-90\))/.test(text.getAttribute("transform"))) yield `slanted: ${name(text)}`;
         if (beyond(box(text), box(svg))) yield `out of its box: ${name(text)}`;
       }
-      // A line of text is taller than its letters, and a slanted one fills little of its box.
+      // A line of text is taller than its letters, and the title of an upright axis is left out.
       for (const [a, b] of pairs(texts.filter((text) => !text.hasAttribute("transform")))) {
         if (gap(box(a), box(b)) < -0.4 * box(a).height) yield `overlap: ${name(a)}, ${name(b)}`;
       }

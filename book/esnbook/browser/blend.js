@@ -1,14 +1,32 @@
-// A Blend on the site: the slider picks one of its maps of the words' states.
+// A Blend on the site: its control picks one of the maps of the words' states.
 import { Chart } from "./chart.js";
+import { chosenView } from "./controls.js";
 import { bringToLife } from "./figure.js";
 import { add } from "./page.js";
 import { addMarker } from "./panels.js";
 
-bringToLife("blend", (root, { slider, size, looks, words, kinds, maps }, settings) => {
-  const figure = new Chart(root, settings, [slider], { onMove: redraw });
+const BETWEEN_MAPS = 25; // Milliseconds.
+
+bringToLife("blend", (root, { control, views, size, looks, words, kinds, maps }, settings) => {
+  const figure = new Chart(root, settings, [control], { onMove: move });
+  const chosen = () => chosenView(views, [control], settings);
+  let shown = chosen().map;
+  let timer;
+
+  /** After a button, the words glide through the maps on the way, unless the reader wants calm. */
+  function move() {
+    const glides = control.buttons && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const { map } = chosen();
+    shown = glides ? shown + Math.sign(map - shown) : map;
+    redraw();
+    root.ariaBusy = shown !== map;
+    clearTimeout(timer);
+    if (shown !== map) timer = setTimeout(move, BETWEEN_MAPS);
+  }
 
   function redraw() {
-    const { marks, labels, note } = maps[slider.values.indexOf(settings.values[slider.name])];
+    const { marks, labels } = maps[shown];
+    const { note } = chosen();
     figure.draw({ looks: Object.values(looks), panels: [], note });
     const frame = { viewBox: `0 0 ${size.join(" ")}`, role: "img", "aria-label": note };
     const svg = add(figure.panels, "svg", frame);

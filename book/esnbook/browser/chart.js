@@ -34,7 +34,6 @@ export function drawPanels(box, chart, previous) {
   const drawPanel = chart.kind ? drawRows : drawLines;
   box.replaceChildren();
   box.classList.toggle("esn-rows", Boolean(chart.kind));
-  box.classList.toggle("esn-wide", Boolean(chart.wide));
   return chart.panels.map((panel, n) => drawPanel(box, chart, panel, previous?.panels[n]));
 }
 

@@ -73,9 +73,11 @@ function addSlider(parent, { name, values }, start, choose, onRest) {
   showValue();
 }
 
-function addButtons(parent, { name, values }, start, choose, onRest) {
+/** A `label` is a whole phrase. It takes the place of the name, and stands above the buttons. */
+function addButtons(parent, { name, label, values }, start, choose, onRest) {
   const row = add(parent, "div", { class: "esn-choice", role: "group", "aria-label": name });
-  add(row, "span", {}, name);
+  row.classList.toggle("esn-labelled", Boolean(label));
+  add(row, "span", {}, label ?? name);
   const box = add(row, "span", { class: "esn-buttons" });
   for (const value of values) {
     const button = addButton(box, value, press, { "aria-pressed": value === start });

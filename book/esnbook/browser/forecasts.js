@@ -1,5 +1,5 @@
-// The predictor's forecasts of the next word: the grammar's, the Markov model's and a network's.
-import { cosine, dotProduct, readOutNear, restingState, stepFrom } from "./network.js";
+// A grammar's exact prediction of the next word.
+import { dotProduct } from "./network.js";
 
 const zeros = (length) => new Float64Array(length);
 const times = (matrix, vector) => matrix.map((row) => dotProduct(row, vector));
@@ -8,10 +8,6 @@ export const sum = (values) => values.reduce((a, b) => a + b, 0);
 function normalised(values) {
   const total = sum(values) || 1;
   return Array.from(values, (value) => value / total);
-}
-
-function unpack(text, Type) {
-  return new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
 }
 
 /**
@@ -51,35 +47,4 @@ export function parse({ words, rules, climb, descend }, ids) {
   }
   const truth = normalised(chart.at(-1).expected.slice(0, words.length));
   return { read: chart.length - 1, truth };
-}
-
-/** As in the paper, the truth picks the order that does best. */
-export function bestMarkov(packedStream) {
-  const stream = unpack(packedStream, Uint8Array);
-  return (ids, truth) => {
-    let best = null;
-    let places = [...stream.keys()];
-    for (let order = 0; order <= ids.length && places.length; order++) {
-      const counts = zeros(truth.length);
-      for (const t of places) counts[stream[t]]++;
-      if (!best || cosine(counts, truth) > cosine(best, truth) + 1e-12) best = counts;
-      places = places.filter((t) => stream[t - order - 1] === ids[ids.length - order - 1]);
-    }
-    return normalised(best);
-  };
-}
-
-export function trainedNetwork(packed) {
-  const doubles = (text) => unpack(text, Float64Array);
-  const recurrent = packed.recurrent.map(([columns, values]) => ({
-    columns: unpack(columns, Uint16Array),
-    values: doubles(values),
-  }));
-  const network = { recurrent, inputs: packed.inputs.map(doubles) };
-  const readout = packed.readout.map(doubles);
-  return (ids) => {
-    let state = restingState(network);
-    for (const id of ids) state = stepFrom(network, state)(id);
-    return normalised(readOutNear(network, readout, state)(state));
-  };
 }

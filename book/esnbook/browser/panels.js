@@ -73,7 +73,7 @@ function through(values, x, y) {
 export function drawLines(parent, chart, panel, previous) {
   const { ticks, shaded = [], lines, bands = [] } = panel;
   const [low, high] = limitsOf(chart, panel, previous);
-  const [width, height] = chart.wide ? [340, 170] : [180, 204];
+  const [width, height] = [340, 170];
   const step = (width - 34) / ticks.length;
   const x = (i) => 30 + step * (i + 0.5);
   const y = (value) => 140 - (104 * (value - low)) / (high - low);
@@ -82,9 +82,7 @@ export function drawLines(parent, chart, panel, previous) {
   const svg = addFrame(parent, chart, panel, width, height);
   ticks.forEach((word, i) => {
     if (shaded[i]) add(svg, "rect", { ...column(i), height: 112, class: "esn-shade" });
-    const level = { x: x(i), y: 160, class: "esn-subtitle" };
-    const slanted = { transform: `translate(${x(i) + 4} 152) rotate(-55)`, "text-anchor": "end" };
-    add(svg, "text", chart.wide ? level : slanted, word);
+    add(svg, "text", { x: x(i), y: 160, class: "esn-subtitle" }, word);
   });
   for (const value of [chart.range[0], (chart.range[0] + chart.range[1]) / 2, chart.range[1]]) {
     add(svg, "line", { x1: 30, x2: width - 4, y1: y(value), y2: y(value) });
@@ -111,8 +109,7 @@ export function drawLines(parent, chart, panel, previous) {
     }
     add(svg, "path", { d: through(lines[n], x, y), style, class: "esn-line" });
     lines[n].forEach((value, i) => {
-      if (value !== null)
-        add(addMarker(svg, look, x(i), y(value), chart.wide ? 1.4 : 1), "title", {}, value);
+      if (value !== null) add(addMarker(svg, look, x(i), y(value), 1.4), "title", {}, value);
     });
   });
   return { svg, column };

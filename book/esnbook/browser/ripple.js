@@ -1,49 +1,10 @@
 // Two sentences ripple through a reservoir. Each word gets a pond, with a dot for each unit.
 import { addControls, named } from "./controls.js";
 import { bringToLife, oneOf } from "./figure.js";
-import { restingState, stepFrom } from "./network.js";
 import { add, addButton } from "./page.js";
+import { addPondRow, minus, ripples, whatIsLeft } from "./ponds.js";
 import { randomNetwork } from "./random_network.js";
 import { addSentenceBox } from "./sentence_box.js";
-
-const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-
-const minus = (a, b) => a.map((value, i) => value - b[i]);
-
-/** After each word, how far each unit is from where it would be without any input. */
-function ripples(network, ids) {
-  const silence = { ...network, inputs: [[]] };
-  let state = restingState(network);
-  let still = state;
-  return ids.map((id) => {
-    state = stepFrom(network, state)(id);
-    still = stepFrom(silence, still)(0);
-    return minus(state, still).slice(0, -1);
-  });
-}
-
-/** Units lie on a spiral, so the first few, which the word pushes on, are in the middle. */
-function drawPond(parent, values, driven) {
-  const svg = add(parent, "svg", { viewBox: "-1.12 -1.12 2.24 2.24", "aria-hidden": true });
-  add(svg, "circle", { r: 1.1, class: "esn-water" });
-  add(svg, "circle", { r: Math.sqrt(driven / values.length), class: "esn-water" });
-  const paths = { up: "", down: "" };
-  values.forEach((value, unit) => {
-    const out = Math.sqrt((unit + 0.5) / values.length);
-    const [x, y] = [Math.cos, Math.sin].map((along) => out * along(unit * GOLDEN_ANGLE));
-    // The cube root keeps faint ripples in sight.
-    const r = Math.cbrt(Math.abs(value) / 0.5) / Math.sqrt(values.length + 20);
-    if (r < 0.002) return;
-    const dot = `M${x - r} ${y}a${r} ${r} 0 0 0 ${2 * r} 0a${r} ${r} 0 0 0 ${-2 * r} 0`;
-    paths[value > 0 ? "up" : "down"] += dot;
-  });
-  for (const [way, d] of Object.entries(paths)) add(svg, "path", { d, class: `esn-${way}` });
-}
-
-function percent(share) {
-  if (share > 0 && share < 1e-5) return "<0.001%";
-  return `${Number((100 * share).toPrecision(2))}%`;
-}
 
 bringToLife("ripple", (root, data, settings) => {
   const { grammar, wordVectors, controls, seed, longest } = data;
@@ -71,12 +32,6 @@ bringToLife("ripple", (root, data, settings) => {
     return randomNetwork(wordVectors, { units, reservoirScale, inputScale, shuffled: true, seed });
   }
 
-  function addCell(parent, label, values, wait) {
-    const cell = add(parent, "div", wait < 0 ? {} : { class: "esn-new", style: `--wait: ${wait}` });
-    add(cell, "span", {}, label);
-    drawPond(cell, values, network.inputs[0].length);
-  }
-
   function redraw() {
     const first = sentence.slice(0, longest);
     // The other first word gives way for as long as it is the sentence's own.
@@ -86,21 +41,15 @@ bringToLife("ripple", (root, data, settings) => {
     const idsOf = (some) => some.map((word) => words.indexOf(word));
     const [ours, theirs] = [first, second].map((some) => ripples(network, idsOf(some)));
     const gaps = ours.map((ripple, t) => minus(ripple, theirs[t]));
-    const sizes = gaps.map((gap) => Math.hypot(...gap));
     const firstNew = first.findIndex((word, t) => word !== shown[t]);
     ponds.replaceChildren();
-    const shares = sizes.map((size) => percent(size / (sizes[0] || 1)));
-    const labels = [first, second, shares];
+    const labels = [first, second, whatIsLeft(gaps)];
     [ours, theirs, gaps].forEach((states, n) => {
-      add(ponds, "strong", {}, data.rows[n]);
-      const line = add(ponds, "div", { class: "esn-pond-row" });
-      states.forEach((state, t) => {
-        addCell(line, labels[n][t], state, firstNew < 0 ? -1 : t - firstNew);
-      });
+      addPondRow(ponds, network, { title: data.rows[n], labels: labels[n], states }, firstNew);
     });
     shown = first;
     note.textContent = sentence.length > longest ? `These are the first ${longest} words.` : "";
-    if (sizes[0] === 0) note.textContent = data.noDifference;
+    if (gaps[0]?.every((gap) => gap === 0)) note.textContent = data.noDifference;
   }
 
   function replay() {

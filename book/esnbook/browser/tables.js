@@ -18,14 +18,17 @@ function drawTableRows(section, tag, rows) {
   }
 }
 
-bringToLife("tables", (root, { controls, views }, settings) => {
+bringToLife("tables", (root, { controls, views, before }, settings) => {
   const bar = add(root, "div", { class: "esn-bar-on-top esn-tall" });
   addControls(bar, settings, controls, redraw);
   const note = add(root, "p", { class: "esn-note", "aria-live": "polite" });
   const table = add(root, "table");
+  // A question comes after the table that it is about.
+  root.classList.toggle("esn-question", Boolean(before));
+  if (before) bar.before(table);
 
   function redraw() {
-    const view = chosenView(views, controls, settings);
+    const view = chosenView(views, controls, settings) ?? before;
     note.textContent = view.note;
     table.replaceChildren();
     drawTableRows(add(table, "thead"), "th", view.head);

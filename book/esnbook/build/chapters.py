@@ -29,8 +29,10 @@ had_widgets = bool(find_spec("ipywidgets"))
 # A mere folder of that name, such as a clone, has no origin.
 if not getattr(find_spec("esnlab"), "origin", None):
     if not source:
-        step = "Set `source` in this cell to a clone's folder, and Run All."
-        stop = ImportError(f"This chapter needs the book's code. {{step}}")
+        stop = ImportError(
+            "This chapter needs the book's code. Get it from the link at the foot "
+            "of the site, set `source` in this cell to its folder, and Run All."
+        )
         stop._render_traceback_ = lambda: [str(stop)]
         raise stop
     %pip install --quiet "$source"
@@ -42,6 +44,11 @@ _LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)\.(?:ipynb|md)(?:#(?:cell-id=)?([^)]*
 _DEEP_LINK = re.compile(r"\[([^][]+)\]\((\w+)\.ipynb#(?:cell-id=)?((?:claim|term)-[^)]+)\)")
 # A link to a heading, as JupyterLab needs it: the heading's own text, with hyphens for its spaces.
 HEADING_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)#(?!cell-id=|claim-)([^)\s]+)\)")
+
+
+def stated_site() -> str:
+    """The site's address if the builder has given one, and otherwise an empty string."""
+    return os.environ.get("ESNLAB_SITE", "").rstrip("/")
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Repository:
         owner, name = self.url.split("/")[-2:]
         host = f"{owner.lower()}.github.io"
         usual = f"https://{host}" if name.lower() == host else f"https://{host}/{name}"
-        return os.environ.get("ESNLAB_SITE", "").rstrip("/") or usual
+        return stated_site() or usual
 
 
 def repository(folder: Path) -> Repository | None:

@@ -10,7 +10,8 @@ import nbformat
 from nbclient.exceptions import CellExecutionError
 from sphinx.util import logging
 
-from esnbook.build import chapters, search, text_checks
+from esnbook.build import chapters, code_archive, pages, search, text_checks
+from esnbook.display.style import FONTS
 
 AT_A_TIME = 2
 running: dict[str, Future[str]] = {}
@@ -26,7 +27,10 @@ def configure(app: Any, config: Any) -> None:
         "colab_url": "https://colab.research.google.com" if sent_out else "",
         "notebook_interface": "jupyterlab",
     }
+    config.html_static_path.append(str(FONTS))
     config.html_theme_options.update(
+        logo={"text": config.html_title, "alt_text": ""},
+        use_fullscreen_button=False,
         repository_url=home.url if home else "",
         repository_branch=sent_out or (home.branch if home else "main"),
         use_repository_button=bool(home),
@@ -98,6 +102,24 @@ def address_downloads(app: Any, error: Exception | None) -> None:
         nbformat.write(notebook, path)
 
 
+def finish_pages(app: Any, error: Exception | None) -> None:
+    if error:
+        return
+    project = Path(app.srcdir)
+    home = chapters.repository(project)
+    site = pages.Site(
+        folder=Path(app.outdir),
+        first_page=app.config.root_doc,
+        address=home.site if home else chapters.stated_site(),
+        repository=home.url if home else "",
+    )
+    names = sorted(app.env.found_docs)
+    pages.finish_all(site, names)
+    if not home:
+        sources = [Path(app.env.doc2path(name)) for name in names]
+        code_archive.write_archive(project, sources, site.folder)
+
+
 def index_pages(app: Any, error: Exception | None) -> None:
     if not error:
         search.write_index(Path(app.outdir), sorted(app.env.found_docs))
@@ -116,5 +138,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.connect("source-read", read_chapter)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", address_downloads)
+    # This comes after the extension that writes the redirection to the first page.
+    app.connect("build-finished", finish_pages, priority=900)
     app.connect("build-finished", index_pages)
     return {"parallel_read_safe": False}

@@ -38,7 +38,7 @@ def plain_text(notebook: Any) -> str:
 
 def module_of(path: Path) -> Any:
     """The module that checks a chapter, or None if the chapter has no such checks."""
-    title = path.stem.partition("-")[2].replace("-", "_")
+    title = re.sub(r"^(\d+|project)-", "", path.stem).replace("-", "_")
     name = f"esnbook.chapters.{title}"
     if not (title.isidentifier() and find_spec(name)):
         return None

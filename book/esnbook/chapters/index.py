@@ -1,83 +1,216 @@
-"""The first page: a predictor that runs in the page, and the findings that it sums up."""
+"""The first page: one sentence, three learners and one score, in the chapters' own figures."""
 
-import base64
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from IPython.display import HTML
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from esnbook.display.looks import kinds_of_word, style
+from esnbook.chapters import your_turn
+from esnbook.chapters.representations import Blend
+from esnbook.chapters.systematicity import differences_of, mean_scores
+from esnbook.display.by_word import EXAMPLES_2008, write_words
+from esnbook.display.looks import named
 from esnbook.display.verdicts import Claims
-from esnbook.studies import criteria, papers
-from esnbook.widgets.grammars import for_the_page
-from esnbook.widgets.scripts import toy
-from esnlab import MODELS, Corpus, cosine, frank2008, repetition_seeds
-from esnlab.presentation import look
+from esnbook.studies import papers, readings
+from esnbook.studies.stored import load
+from esnbook.widgets import places
+from esnbook.widgets.scripts import controls_for, toy
+from esnbook.widgets.tables import Cell, View, table_with_a_question
+from esnlab import frank2008, ratios
+from esnlab.experiments.worst_position import FAR_BEHIND
+from esnlab.papers.frank2008.experiment import clumping
 
-claims = Claims(papers.claims())
-markov = papers.result_2008().by_point("markov", "systematicity").mean(axis=None)
-predicting = criteria.in_2008()["predicting"].mean()
-NETWORKS = ["esn", "esn+", "esn-class"]
-EXAMPLES = ["boys see", "girls see", "boys", "boys that men love"]
-HARD_EXAMPLE = "boys see girls that men"
+TYPE = "ORC2"
+SENTENCE = EXAMPLES_2008[TYPE]
+LEARNERS = {"markov": "Counting model", "esn": "Plain ESN", "esn+": "ESN+"}
+TRAINING = ["girls see boys", "women love cats", "cats chase men", "sisters like brothers"]
+BLANK = "?"
+PATTERN = (
+    "But look at the colours: in training, a female noun (orange) never comes last, and a male "
+    "noun (blue) never comes first."
+)
+REPLIES = {
+    "girls": f"Yes, you can say that. {PATTERN} Your sentence breaks both patterns.",
+    "cats": f"Yes, and “girls” would be just as good. {PATTERN}",
+    "love": f"No, we need a noun here, such as “girls”. {PATTERN}",
+}
+RESERVOIR = {"units": 100, "reservoirScale": 0.95, "inputScale": 2, "shuffled": True, "seed": 0}
+GIVEN: set[str] = set()
+
+
+def _row(sentence: str, coloured: bool) -> list[Cell]:
+    truth = frank2008.true_grammar()
+    colours = dict.fromkeys(truth.category("N_fem"), "orange")
+    colours |= dict.fromkeys(truth.category("N_male"), "blue")
+    looks = {BLANK: "blank"} | (colours if coloured else {})
+    return [Cell(word, looks.get(word, "plain")) for word in sentence.split()]
+
+
+def _after_choosing(word: str) -> View:
+    """The colours show the gap, so they appear only when the reader has chosen a word."""
+    is_chosen = word in REPLIES
+    body = [_row(sentence, is_chosen) for sentence in TRAINING]
+    body.append([Cell("And here is a new sentence:", "heading", span=3)])
+    body.append(_row(f"boys see {word}", is_chosen))
+    head = [[Cell("A network is trained on sentences like these:", span=3)]]
+    return View(REPLIES.get(word, ""), head, body)
+
+
+def the_gap() -> HTML:
+    return table_with_a_question(
+        _after_choosing,
+        "Your turn: tap a word that could come next.",
+        {"next word": list(REPLIES)},
+        before=_after_choosing(BLANK),
+    )
+
+
+def the_echo() -> HTML:
+    """Chapter 3's ponds, with the reservoir that its sliders start from."""
+    corpus = frank2008.training_grammar().sample(5000, 0)
+    sentence = SENTENCE.split()
+    (control,) = controls_for({"word": sentence[:-1]})
+    data = {
+        "controls": [control | {"label": "Tap a word to follow its echo:"}],
+        "sentence": sentence,
+        "wordVectors": {"words": corpus.vocabulary, "all": ratios(corpus).round(4).tolist()},
+        "reservoir": RESERVOIR,
+    }
+    caption = (
+        "Each word leaves an echo, which fades as more words arrive. The circles show one "
+        "reservoir, word after word. A word pushes on the units in the middle, and the echo "
+        "spreads from there. Each dot is a unit whose number has gone up (purple) or down (green). "
+        "The percentages say how much of the echo is left."
+    )
+    return toy("one_echo", data, caption)
 
 
 @cache
-def train(seed: int = 0) -> tuple[Corpus, dict[str, Any]]:
-    """The first repetition of the 2008 experiment."""
-    (first_seed,) = repetition_seeds(seed, 1)
-    corpus = frank2008.training_grammar().sample(5000, first_seed)
-    return corpus, {name: replace(MODELS[name]).fit(corpus, first_seed) for name in NETWORKS}
+def _blend() -> Blend:
+    return Blend()
 
 
-def _packed(array: Any, kind: str = "<f8") -> str:
-    # Double precision, because the plain ESN's readout subtracts huge weights from each other.
-    return base64.b64encode(np.ascontiguousarray(array, dtype=kind).tobytes()).decode()
-
-
-def _network(name: str, weights: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "look": look(name),
-        "recurrent": [
-            [_packed(np.flatnonzero(row), "<u2"), _packed(row[row != 0])]
-            for row in weights["recurrent"]
-        ],
-        "inputs": [_packed(row) for row in weights["inputs"]],
-        "readout": [_packed(row) for row in weights["readout"].T],
-    }
-
-
-def playground(seed: int = 0) -> HTML:
-    grammar, (corpus, networks) = frank2008.true_grammar(), train(seed)
-    data = for_the_page(grammar) | {
-        "groups": kinds_of_word(),
-        "examples": EXAMPLES,
-        "stream": _packed(corpus.stream, "u1"),
-        "truth": style("True grammar"),
-        "markov": look("markov"),
-        "networks": [_network(name, model.weights) for name, model in networks.items()],
+def the_vectors() -> HTML:
+    notes = {
+        "Random (plain ESN)": "Nouns and verbs are mixed up.",
+        "From neighbours (ESN+)": "The nouns form one group, and the verbs another.",
     }
     caption = (
-        "Each column is one forecast of the next word, added up by kind of word. “Match” compares "
-        "it with the grammar's, word by word, and 1 is perfect. A row is marked where ESN+ gives "
-        "much too little."
+        "Only the vectors of ESN+ make all nouns alike. Two words lie close together on this map "
+        "if their vectors make similar ripples in the reservoir. Here [end] is the full stop."
     )
-    return toy("playground", data, caption)
+    return _blend().two_ends("Choose the vectors:", notes, caption)
 
 
-def after(prefix: str, words: Sequence[str]) -> pd.Series:
-    """What each network of the predictor gives to these words."""
-    return pd.Series({name: m.next_words(prefix)[words].sum() for name, m in train(0)[1].items()})
+def the_predictions() -> HTML:
+    caption = (
+        "No learner expects “men”, and only ESN+ copes well after it. Box 1 shows just two of "
+        "the possible words, and “cats” is there for comparison. Bars and scores are averages "
+        "over twenty separately trained learners."
+    )
+    return places.two_places_in_brief(SENTENCE, LEARNERS, caption)
 
 
-def the_example_separates_the_networks(seed: int = 0) -> bool:
-    """Whether ESN+ predicts well after the first page's example, and the plain ESN does not."""
-    _, networks = train(seed)
-    truth = frank2008.true_grammar().next_words(HARD_EXAMPLE)
-    plain = cosine(networks["esn"].next_words(HARD_EXAMPLE), truth)
-    plus = cosine(networks["esn+"].next_words(HARD_EXAMPLE), truth)
-    return bool(plain < 0.85 and plus > 0.9)
+def draw_scores(axes: Axes) -> None:
+    """Each learner's score after each word. The README and the site's preview show this too."""
+    words = SENTENCE.split()
+    write_words(axes, words, shaded=[word == "that" for word in words])
+    # The word near which each line is labelled, and how far above its score.
+    label_places = {"markov": (1.45, -0.13), "esn": (3.8, -0.12), "esn+": (5, 0.05)}
+    for model, label in LEARNERS.items():
+        scores = mean_scores(model)[TYPE]
+        look = named(model)
+        axes.plot(scores, linewidth=2, markersize=6, **look)
+        position, rise = label_places[model]
+        height = scores[round(position)] + rise
+        axes.text(position, height, label, color=look["color"], ha="center", weight="bold")
+    axes.set(ylim=(0, 1.12), yticks=[0, 0.5, 1], ylabel="score (1 is perfect)")
+    axes.set_xlabel("the word that the learner has just read")
+    axes.grid(axis="y", color="0.9")
+
+
+def along_the_sentence() -> Figure:
+    figure = Figure(figsize=(6, 3.2), layout="constrained")
+    draw_scores(figure.add_subplot())
+    return figure
+
+
+def scores_after_men() -> pd.DataFrame:
+    """A row for each stored repetition, with its own reservoirs and training sentences."""
+    runs = load("places")
+    own = runs[runs["sentence"] == SENTENCE]
+    return own.pivot(index="repetition", columns="model", values="coping")
+
+
+def statements() -> dict[str, Any]:
+    return _on_the_experiment() | _on_the_sentence() | _on_the_papers()
+
+
+def _on_the_experiment() -> dict[str, Any]:
+    truth = frank2008.true_grammar()
+    training = frank2008.training_grammar()
+    female_objects = training.next_words("girls see")[truth.category("N_fem")].sum()
+    male_subjects = training.next_words("")[truth.category("N_male")].sum()
+    return {
+        f"a tiny language of {len(truth.vocabulary) - 1} words": True,
+        "female nouns are never objects, and male nouns are never subjects": (
+            female_objects == male_subjects == 0 and all(training.allows(TRAINING))
+        ),
+        "all the nouns get similar vectors": clumping(_blend().attractors(0)) < 0.25,
+        "the vector for girls has nothing to do with the vector for cats": (
+            clumping(_blend().attractors(1)) > 0.8
+        ),
+    }
+
+
+def _on_the_sentence() -> dict[str, Any]:
+    after_men = scores_after_men()
+    counting, plain, plus = after_men[list(LEARNERS)].mean()
+    of_each_noun = places.mean_predictions().query("model in @LEARNERS")
+    at_girls = of_each_noun.loc["boys see girls"]
+    at_men = of_each_noun.loc[SENTENCE]
+    both_cope = at_girls["coping"][["esn", "esn+"]].min() > 0.95
+    none_expects = all(
+        (at["the noun"] < at["familiar noun"] / 4).all() for at in (at_girls, at_men)
+    )
+    return {
+        "can usually read the swapped sentence without getting lost": both_cope,
+        "they would seldom produce it themselves": none_expects,
+        f"It scores only {counting:.2f}": True,
+        f"it scores {plain:.2f}": True,
+        "a quarter of its probability to a full stop": 0.2 < at_men["[end]"]["esn"] < 0.3,
+        f"scores {plus:.2f}": at_men["verb"]["esn+"] > 0.8,
+        "twenty networks of each kind, and the worst ESN+ still beat the best plain ESN": (
+            len(after_men) == 20 and after_men["esn+"].min() > after_men["esn"].max()
+        ),
+        "All three learners give cats a much higher probability than men": none_expects,
+    }
+
+
+def _on_the_papers() -> dict[str, Any]:
+    claims = Claims(papers.claims())
+    counting, plain, plus = (mean_scores(model).mean() for model in LEARNERS)
+    both_replicate = claims.are("replicated", *papers.MAIN)
+    other_guesses = readings.reading_means(load("readings"))["esn+ worst"]
+    negative = claims["2006-negative-scores"]
+    return {
+        f"counting model scores {counting:.2f}, the plain ESN {plain:.2f} and ESN+ {plus:.2f}": (
+            counting < plain < plus
+        ),
+        "Both networks cope well with the first two nouns": all(
+            mean_scores(model)[TYPE][[1, 3]].min() > 0.9 for model in ("esn", "esn+")
+        ),
+        "at a few places in the test, the plain ESN falls far behind the counting model": (
+            differences_of("esn")[TYPE, SENTENCE.split().index("that") + 1] < -FAR_BEHIND
+        ),
+        "ESN+ is never far behind": differences_of("esn+").min() > -FAR_BEHIND,
+        "We find the same difference between the two networks": both_replicate,
+        "even ESN+ can fail this strict test": other_guesses.min() < -FAR_BEHIND,
+        "on average, this larger network copes with nouns in new roles": both_replicate,
+        f"About {negative.ours:.0f} of every 100 guesses are worse": True,
+        "The paper reports fewer than 1 in 100": float(negative.paper) < 1,
+        "none of these networks expects the noun in its new role": your_turn.is_the_answer(),
+    }

@@ -142,7 +142,7 @@ def scores_of_2008() -> Figure:
             judged = times_judged.index[times_judged > papers.EXPERIMENTS / 2]
             _set_up_panel(axes, test, kind, [n for n in range(1, 7) if n not in judged])
             axes.set(title=f"{kind}, {name} test", ylim=(0.15, 1.05), yticks=[0.25, 0.5, 0.75, 1])
-    figure.supylabel("Score (cosine with the grammar's prediction)", fontsize=9)
+    figure.supylabel("Score (cosine with the grammar's prediction)", fontsize="medium")
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
@@ -157,5 +157,5 @@ def scores_of_2006() -> Figure:
         _set_up_panel(axes, test, kind, [n for n in range(1, 7) if n not in scores[kind]])
         axes.axhline(0, color="0.4", linewidth=0.8)
         axes.set(title=kind, ylim=(-0.1, 1.08), yticks=[0, 0.5, 1])
-    figure.supylabel("Score (0 is the baseline)", fontsize=9)
+    figure.supylabel("Score (0 is the baseline)", fontsize="medium")
     return figure

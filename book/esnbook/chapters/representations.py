@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from IPython.display import HTML
 from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist, squareform
 
@@ -15,7 +16,7 @@ from esnbook.display.looks import kinds_of_word
 from esnbook.display.notebook import CHECKED_IN_THE_RUN, picture
 from esnbook.studies import mechanism
 from esnbook.widgets.explorer import Explorer, Range
-from esnbook.widgets.scripts import scripted
+from esnbook.widgets.scripts import controls_for, scripted, toy
 from esnlab import ESN, Corpus, compare, cosine, frank2008, ratios
 from esnlab.base.arrays import Array
 from esnlab.papers.frank2008 import language
@@ -116,17 +117,30 @@ class Blend(Explorer):
         on_the_way = [share for share in SHARES[::5] if share > shuffling]
         return list(self.maps([*on_the_way, shuffling]))[-1]
 
-    def for_site(self) -> str:
-        (slider,) = self.site_controls()
-        data = {
-            "slider": slider,
+    def _page_data(self, shares: Sequence[float]) -> dict[str, Any]:
+        return {
             "size": [WIDTH, HEIGHT],
             "looks": LOOKS,
             "words": self.words,
             "kinds": self.kinds,
-            "maps": list(self.maps(slider["values"]))[::-1],
+            "maps": list(self.maps(shares))[::-1],
         }
-        return scripted("blend", data, self.caption)
+
+    def for_site(self) -> str:
+        (slider,) = self.site_controls()
+        data = self._page_data(slider["values"])
+        views = [{"map": n, "note": found.pop("note")} for n, found in enumerate(data["maps"])]
+        return scripted("blend", data | {"control": slider, "views": views}, self.caption)
+
+    def two_ends(self, label: str, notes: Mapping[str, str], caption: str) -> HTML:
+        """The map with two buttons. ``notes`` names them, the shuffled end first."""
+        data = self._page_data(SHARES)
+        for found in data["maps"]:
+            del found["note"]
+        (buttons,) = controls_for({"vectors": list(notes)})
+        shuffled, counted = notes.values()
+        views = [{"map": len(SHARES) - 1, "note": shuffled}, {"map": 0, "note": counted}]
+        return toy("blend", data | {"control": buttons | {"label": label}, "views": views}, caption)
 
     def _figure(self, setting: Mapping[str, Any]) -> str:
         found = self.map_at(**setting)
@@ -145,12 +159,21 @@ class Blend(Explorer):
 
 
 def word_vectors(vectors: Any, words: Sequence[str]) -> Figure:
-    labels = [word for group in kinds_of_word().values() for word in group]
+    kinds = kinds_of_word()
+    labels = [word for group in kinds.values() for word in group]
     order = [words.index(word) for word in labels]
-    figure, axes = plt.subplots(figsize=(5, 4.2))
+    figure, axes = plt.subplots(figsize=(5, 4.8))
     image = axes.imshow(vectors[np.ix_(order, order)], cmap="Greys", aspect="auto")
-    axes.set_xticks(range(len(words)), labels, rotation=90, fontsize=7.5)
-    axes.set_yticks(range(len(words)), labels, fontsize=7.5)
+    axes.set_yticks(range(len(words)), labels, fontsize=9)
+
+    # There is no room for a word under each column, so the columns are named by their kind.
+    nouns = len(kinds["female"] + kinds["male"] + kinds["animal"])
+    borders = np.array([0, nouns, nouns + len(kinds["verb"]), len(words)]) - 0.5
+    axes.set_xticks((borders[:-1] + borders[1:]) / 2, ["nouns", "verbs", "others"])
+    axes.tick_params(length=0)
+    for border in borders[1:-1]:
+        axes.axvline(border, color="#0072B2", linewidth=1)
+    axes.set_xlabel("neighbour, in the same order as the rows")
     figure.colorbar(image, label="ratio", shrink=0.6)
     return figure
 

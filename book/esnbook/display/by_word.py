@@ -72,7 +72,6 @@ def by_word(
         "key": f"{KEY} {SHADED}" if has_shading else KEY,
         "y": "score",
         "range": list(limits),
-        "wide": True,
     }
 
 

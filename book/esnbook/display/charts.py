@@ -120,14 +120,14 @@ def draw_chart(chart: Chart) -> Figure:
         return draw(chart)
     panels, legend = chart["panels"], chart.get("legend", True)
     lanes = np.isfinite(np.array(panels[0]["lines"], dtype=float)).sum(axis=0).max()
-    height = 0.95 + 0.35 * legend + (0.11 + 0.135 * lanes) * len(panels[0]["ticks"])
+    height = 0.95 + 0.35 * legend + (0.12 + 0.15 * lanes) * len(panels[0]["ticks"])
     figure = Figure(figsize=(min(7.6, 1.6 + 3 * len(panels)), height), layout="constrained")
     for n, panel in enumerate(panels, 1):
         axes = figure.add_subplot(1, len(panels), n)
         _draw_rows(axes, chart, panel)
         # Repeated labels would run into the values of the panel to their left.
         has_own_labels = n == 1 or panel["ticks"] != panels[0]["ticks"]
-        axes.tick_params(labelleft=has_own_labels, left=False)
+        axes.tick_params(labelleft=has_own_labels, length=0)
     if legend:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
@@ -145,7 +145,7 @@ def _draw_rows(axes: Any, chart: Chart, panel: Chart) -> None:
         for height, value in zip(heights, line):
             if math.isfinite(value) and look["marker"] != "|":
                 text = f"{value:z.{chart.get('digits', 2)}f}"
-                axes.text(1.02, height, text, transform=beside, va="center", fontsize=7.5)
+                axes.text(1.02, height, text, transform=beside, va="center", fontsize=9)
         if chart["kind"] == "bars":
             paint = {"color": look["color"], "ec": look["color"], "fill": look["color"] != INK}
             axes.barh(heights, line, 0.8 * width, label=look["label"], **paint)
@@ -165,6 +165,9 @@ def _draw_rows(axes: Any, chart: Chart, panel: Chart) -> None:
     room = 0.03 * (high - low) * (chart["kind"] != "bars")
     axes.set(xlim=(low - room, high + room), ylim=(len(ticks) - 0.5, -0.5))
     axes.set(yticks=range(len(ticks)), yticklabels=ticks, xlabel=panel.get("y", chart["y"]))
+    axes.spines[:].set_visible(False)
+    axes.grid(axis="x", color="0.85")
+    axes.set_axisbelow(True)
     axes.set_title(panel["title"], pad=14 if any(panel["guides"]) else 6)
     for n in range(0, len(ticks), 2):
         axes.axhspan(n - 0.5, n + 0.5, color="0.95", linewidth=0, zorder=0)

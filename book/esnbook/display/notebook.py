@@ -19,6 +19,7 @@ from esnbook.display.dark import for_the_dark
 from esnbook.reader import STRICT
 
 PHONE = 3.7  # Inches.
+PIXELS_PER_INCH = 108  # On a wide screen, labels are then as large as those of the live figures.
 # The value of a statement that a cell of the notebook checks, on the reader's own run.
 CHECKED_IN_THE_RUN = True
 LEFT_OUT = "Your run does not bear out the conclusion that the book draws here, so it is left out."
@@ -112,7 +113,7 @@ def _fit_phone(figure: Figure) -> None:
 
 def picture(figure: Figure, alt: str) -> str:
     """The figure as an image that follows the theme; on the site, with a layout for phones too."""
-    attributes = f'alt="{escape(alt)}" width="{round(figure.get_figwidth() * 96)}"'
+    attributes = f'alt="{escape(alt)}" width="{round(figure.get_figwidth() * PIXELS_PER_INCH)}"'
     for axes in figure.axes:
         _show_every_mark(axes)
     wide = narrow = _rendered(figure)

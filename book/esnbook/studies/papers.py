@@ -21,7 +21,7 @@ REPETITIONS = 5
 # The claims that make up the papers' main results.
 MAIN = ["esn-generalizes", "esn+-generalizes", "esn+-systematic", "esn-not-systematic"]
 MAIN += ["2006-all-positive"]
-# The table of the report and the README adds the published figures and every failed finding.
+# The report's first table adds the published figures and every failed finding.
 HEADLINES = [
     "2006-all-positive",
     "2006-hard-points",

@@ -1,6 +1,6 @@
 """The book's central picture: what a model predicts at a noun, and what it predicts after it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -28,11 +28,15 @@ def _bars(beginning: str, predictions: pd.DataFrame, rows: dict[str, str]) -> Ch
     return chart | {"looks": [among_others(model) for model in predictions]}
 
 
+def _beside_the_truth(sentence: str, model: str) -> pd.DataFrame:
+    truth = pd.Series(places.both_places(places.TRUTH.next_words, sentence))
+    return pd.DataFrame({TRUTH: truth, model: mean_predictions().loc[sentence, model]})
+
+
 def view(sentence: str, model: str) -> dict[str, Any]:
     before, noun, rest = places.EXAMPLES[sentence]
-    own = mean_predictions().loc[sentence, model]
-    truth = pd.Series(places.both_places(places.TRUTH.next_words, sentence))
-    predictions = pd.DataFrame({TRUTH: truth, model: own})
+    predictions = _beside_the_truth(sentence, model)
+    own = predictions[model]
 
     single_words = {
         "the noun": noun,
@@ -64,4 +68,35 @@ def two_places(models: Sequence[str], finding: str) -> HTML:
         "prepositions are “with” and “from”, and [end] is the end of the sentence. Bars and scores "
         "are averages over twenty separately trained models."
     )
+    return toy("places", data, caption)
+
+
+def _brief_view(sentence: str, model: str, label: str) -> dict[str, Any]:
+    before, noun, rest = places.EXAMPLES[sentence]
+    predictions = _beside_the_truth(sentence, model)
+    predictions.loc["other"] = predictions.loc["that"] + predictions.loc["preposition"]
+    looks = [among_others(TRUTH) | {"label": "Correct"}, among_others(model) | {"label": label}]
+
+    nouns = {"the noun": noun, "familiar noun": places.FAMILIAR_NOUN}
+    kinds = {"verb": "a verb", "noun": "a noun", "other": "other words", "[end]": "full stop"}
+    at = {
+        "question": f"Does it expect “{noun}”?",
+        "chart": _bars(before, predictions, nouns) | {"looks": looks, "range": [0, 0.1]},
+        "verdict": "",
+    }
+    after = {
+        "question": f"Does it cope after “{noun}”?",
+        "chart": _bars(f"{before} {noun}", predictions, kinds) | {"looks": looks},
+        "verdict": f"Score: {predictions[model]['coping']:.2f}",
+    }
+    return {"before": before, "noun": noun, "rest": rest, "places": [at, after]}
+
+
+def two_places_in_brief(sentence: str, labels: Mapping[str, str], caption: str) -> HTML:
+    """The picture for one sentence, with fewer bars and one score. ``labels`` names the models."""
+    models = {label: model for model, label in labels.items()}
+    choices = {"learner": list(models)}
+    data = every_view(lambda label: _brief_view(sentence, models[label], label), choices)
+    (buttons,) = data["controls"]
+    buttons["label"] = "Choose a learner:"
     return toy("places", data, caption)

@@ -35,15 +35,20 @@ def sheet(path: Path) -> str:
 
 
 def scripted(name: str, data: Any, caption: str, on_site: bool = True) -> str:
-    """The figure of ``name.js``, with ``name.css`` if there is one."""
+    """The figure of ``name.js``. Each script that it uses may have a style sheet of its name."""
+    scripts: set[str] = set()
+    code = bundle(FOLDER / f"{name}.js", scripts)
+    # The figure's own sheet comes last, so that it can override the shared ones.
+    shared = sorted({Path(script).stem for script in scripts} - {"chart", name})
+    sheets = [path for stem in ["chart", *shared, name] for path in FOLDER.glob(f"{stem}.css")]
     packed = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     notice = "This figure needs JavaScript." if on_site else "To get this figure, choose Run All."
     return (
-        "".join(map(sheet, [FOLDER / "chart.css", *FOLDER.glob(f"{name}.css")]))
+        "".join(map(sheet, sheets))
         + f'<div class="esn-chart esn-{name}"{" data-site" if on_site else ""}>'
         f'<p class="esn-waiting">{notice}</p><p class="esn-caption">{escape(caption)}</p>'
         f'<script type="application/json">{packed}</script></div>'
-        f'<script>(() => {{"use strict";\n{bundle(FOLDER / f"{name}.js")}}})();</script>'
+        f'<script>(() => {{"use strict";\n{code}}})();</script>'
     )
 
 

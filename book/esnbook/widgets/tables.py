@@ -38,3 +38,13 @@ def changing_table(
     """A control for each of the ``choices``, whose values go to ``view`` in that order."""
     data = every_view(lambda *values: asdict(view(*values)), choices, start)
     return toy("tables", data, caption)
+
+
+def table_with_a_question(
+    view: Callable[[str], View], question: str, choice: Mapping[str, Sequence[str]], before: View
+) -> HTML:
+    """The table shows ``before`` until the reader answers by pressing one value of ``choice``."""
+    data = every_view(lambda answer: asdict(view(answer)), choice)
+    (control,) = data["controls"]
+    control |= {"label": question, "start": ""}
+    return toy("tables", data | {"before": asdict(before)}, caption="")
