@@ -33,7 +33,9 @@ def contrasts(image):
 
 def assert_contrast_is_kept(figure):
     """Whatever stands out in the light picture, even pale shading, must do so on the dark page."""
-    dark = Image.open(io.BytesIO(figure.locator("img:visible").screenshot()))
+    # The page's header would cover a part of a picture that is taller than the screen.
+    uncovered = ".bd-header-article, .skip-link { visibility: hidden !important }"
+    dark = Image.open(io.BytesIO(figure.locator("img:visible").screenshot(style=uncovered)))
     source = figure.locator("source").first.get_attribute("srcset").partition(",")[2]
     light = Image.open(io.BytesIO(base64.b64decode(source))).convert("RGB").resize(dark.size)
     # Only inside an area of one colour do both have the same pixels.

@@ -89,7 +89,8 @@ def test_answers_last_through_a_jump_and_a_reload_and_stay_out_of_the_address(vi
     page.on("request", lambda request: requests.append(request.url))
     take_the_test(page, lambda _: 1, pairs=5)
     page.get_by_role("button", name="Back", exact=True).click()
-    assert (page.url, requests) == (f"{address}?language=5", [])
+    assert page.url == f"{address}?language=5"
+    assert all(url.endswith("/mark.svg") for url in requests)  # The tab's icon may come late.
     page.evaluate("location.hash = 'exercises'")
     for _ in range(3):
         page.reload()

@@ -118,7 +118,7 @@ def test_half_a_word_is_no_mistake_until_the_typing_stops(site, visit):
     for letter in "girls with elephants chase giraffes from brothers. boys see girl":
         box.press_sequentially(letter)
         assert "Choose a word" not in hint.inner_text()
-        top = page.locator(".esn-palette").evaluate("words => words.offsetTop")
+        top = box.evaluate("box => document.querySelector('.esn-palette').offsetTop - box.offsetTop")
         tops[top] = hint.inner_text()
     assert len(tops) == 1, f"the words jump: {tops}"
     assert box.evaluate("box => box.scrollHeight - box.scrollTop - box.clientHeight") < 12

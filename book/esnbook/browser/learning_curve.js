@@ -27,8 +27,8 @@ export function drawCurve(box, look, levels, curve) {
   }
   for (let n = 0; n <= span; n += span / 4) write(n, { x: x(1000 * n), y: 126 });
   write("thousands of sentences read", { x: 185, y: 140 });
-  write("training score", { transform: "translate(11 64) rotate(-90)" });
-  write("training stops here", { x: 48, y: y(levels.at(-1)) - 5 }, "start");
+  write("training score", { transform: "translate(13 64) rotate(-90)" });
+  write("training stops here", { x: 48, y: y(levels.at(-1)) - 3 }, "start");
 
   const points = curve.map(({ sentences, performance }) => [x(sentences), y(performance)]);
   const style = `stroke: ${colourOf(look)}`;

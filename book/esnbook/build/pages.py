@@ -12,7 +12,8 @@ from esnbook.build.code_archive import ARCHIVE
 FOLDED_PART = "Reference"
 PREVIEW = "_static/preview.png"
 PREVIEW_ALT = "The scores of three learners after each word of “boys see girls that men love”."
-LONGEST_DESCRIPTION = 240  # Letters.
+SHORTEST_DESCRIPTION = 40  # Letters. A shorter paragraph is something like a line of authors.
+LONGEST_DESCRIPTION = 240
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,10 @@ def _read(path: Path) -> BeautifulSoup:
 
 def _describe(page: Any, picture: str) -> None:
     """Tell search engines and chat programs what to show beside a link to this page."""
-    opening = page.select_one("article p") or page.title
-    description = textwrap.shorten(opening.get_text(), LONGEST_DESCRIPTION, placeholder=" …")
+    paragraphs = (paragraph.get_text() for paragraph in page.select("article section > p"))
+    long_enough = (text for text in paragraphs if len(text) >= SHORTEST_DESCRIPTION)
+    opening = next(long_enough, page.title.get_text())
+    description = textwrap.shorten(opening, LONGEST_DESCRIPTION, placeholder=" …")
     named = {"description": description, "twitter:card": "summary_large_image"}
     open_graph = {
         "og:type": "article",

@@ -32,8 +32,8 @@ ROWS = {
     "esn+-mean": ("2008: ESN+ has an average score of {paper}.", "It scores {size:.3f}."),
     "esn-mean": ("2008: The plain ESN has an average score of {paper}.", "It scores {size:.3f}."),
     "2006-all-positive": (
-        "2006: On average, the network beats that paper's baseline at every scored word.",
-        "Even at its worst word, it removes {size:.0%} of that baseline's error.",
+        "2006: Averaged over sentences, the network beats its baseline at each scored word.",
+        "Even at its worst word, it makes {size:.0%} less error than that baseline.",
     ),
     "2006-negative-scores": (
         "2006: Only {paper}% of the network's single predictions are worse than the baseline's.",

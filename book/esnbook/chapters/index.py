@@ -195,6 +195,8 @@ def _on_the_papers() -> dict[str, Any]:
     counting, plain, plus = (mean_scores(model).mean() for model in LEARNERS)
     both_replicate = claims.are("replicated", *papers.MAIN)
     other_guesses = readings.reading_means(load("readings"))["esn+ worst"]
+    by_network = papers.result_2006().by_point("esn-mlp", "systematicity")
+    passing_2006 = by_network.min(axis=1) > 0
     negative = claims["2006-negative-scores"]
     return {
         f"counting model scores {counting:.2f}, the plain ESN {plain:.2f} and ESN+ {plus:.2f}": (
@@ -209,8 +211,8 @@ def _on_the_papers() -> dict[str, Any]:
         "ESN+ is never far behind": differences_of("esn+").min() > -FAR_BEHIND,
         "We find the same difference between the two networks": both_replicate,
         "even ESN+ can fail this strict test": other_guesses.min() < -FAR_BEHIND,
-        "on average, this larger network copes with nouns in new roles": both_replicate,
+        "most of our networks pass too": both_replicate and passing_2006.mean() > 0.5,
         f"About {negative.ours:.0f} of every 100 guesses are worse": True,
-        "The paper reports fewer than 1 in 100": float(negative.paper) < 1,
+        "he reports fewer than 1 in 100": float(negative.paper) < 1,
         "none of these networks expects the noun in its new role": your_turn.is_the_answer(),
     }
