@@ -65,7 +65,7 @@ window.search = (pages) => {
   const found = terms.length ? matches(pages, terms) : [];
   add(results, "h2", { textContent: `${found.length ? "Found" : "Nothing found"} for “${query}”` });
   if (!found.length) {
-    const advice = "A passage must have all of your words, so try fewer words, or look in the ";
+    const advice = "Please check the spelling, use fewer words, or look in the ";
     const hint = add(results, "p", { textContent: advice });
     add(hint, "a", { href: "book/glossary.html", textContent: "glossary" });
     hint.append(".");

@@ -111,9 +111,9 @@ def test_figures_follow_the_theme_but_print_on_white(site, visit):
     assert brightness(picture.screenshot()) > 0.95
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_the_report_prints_as_an_article_of_at_most_ten_pages(site, visit, paper):
-    page = visit(site / "book/report.html")
+@pytest.mark.parametrize(("paper", "width"), [("A4", 1280), ("Letter", 1280), ("A4", 390)])
+def test_the_report_prints_as_an_article_of_at_most_ten_pages(site, visit, paper, width):
+    page = visit(site / "book/report.html", width)
     pages = re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))
     assert 4 <= len(pages) <= 10
     page.emulate_media(media="print")

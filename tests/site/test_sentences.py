@@ -25,6 +25,7 @@ SPELLINGS = {
     "boys see <i>tigers</i> mice": "boys see",
     "boys see see": "boys see",
 }
+BOX_TO_WORDS = "box => document.querySelector('.esn-palette').offsetTop - box.offsetTop"
 # Choose among the words that the hint names, or else among all. Then undo it all.
 FOLLOW = """([text, dice]) => {
     const [box, hint] = ["textarea", ".esn-hint"].map((kind) => document.querySelector(kind));
@@ -118,7 +119,7 @@ def test_half_a_word_is_no_mistake_until_the_typing_stops(site, visit):
     for letter in "girls with elephants chase giraffes from brothers. boys see girl":
         box.press_sequentially(letter)
         assert "Choose a word" not in hint.inner_text()
-        top = box.evaluate("box => document.querySelector('.esn-palette').offsetTop - box.offsetTop")
+        top = box.evaluate(BOX_TO_WORDS)
         tops[top] = hint.inner_text()
     assert len(tops) == 1, f"the words jump: {tops}"
     assert box.evaluate("box => box.scrollHeight - box.scrollTop - box.clientHeight") < 12

@@ -56,3 +56,13 @@ def test_a_point_shows_where_its_probability_goes(site, visit):
     expected = masses[["grammatical", "wrong number", "verb", "noun", "that", "[end]"]].mean()
     bars = page.locator(".esn-inspector .esn-rows rect title").all_text_contents()
     assert list(map(float, bars)) == pytest.approx(list(expected), abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["Type 1", "Type 4"])
+def test_on_a_laptop_the_prediction_is_in_view_beside_the_word_that_is_pressed(site, visit, kind):
+    page = visit(site / "book/05-systematicity.html")
+    page.set_viewport_size({"width": 1366, "height": 680})
+    word = page.get_by_role("button", name=f"{kind}, word 2")
+    word.evaluate("word => word.scrollIntoView({block: 'center', behavior: 'instant'})")
+    word.click()
+    expect(page.locator(".esn-side .esn-rows")).to_be_in_viewport(ratio=0.6)

@@ -6,7 +6,12 @@ import { add, addButton } from "./page.js";
 bringToLife("inspector", (root, { chart, predictions, start }, settings) => {
   settings.hold("point", start, oneOf(Object.keys(predictions)));
   const figure = new Chart(root, settings, []);
-  const detail = add(root, "div", { class: "esn-plots" });
+  // On a wide screen the prediction stands beside the scores, so that both are in view.
+  const both = add(root, "div", { class: "esn-side-by-side" });
+  both.append(figure.panels);
+  const side = add(both, "div", { class: "esn-side" });
+  side.append(figure.note);
+  const detail = add(side, "div", { class: "esn-plots" });
   // A phone has room for one panel at a time, if each word is to be wide enough for a thumb.
   const types = add(figure.controls, "p", { class: "esn-buttons" });
   const chosen = () => settings.values.point.split("-");

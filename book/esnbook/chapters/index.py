@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from esnbook.chapters import your_turn
 from esnbook.chapters.representations import Blend
-from esnbook.chapters.systematicity import differences_of, mean_scores
+from esnbook.chapters.systematicity import average_predictions, differences_of, mean_scores
 from esnbook.display.by_word import EXAMPLES_2008, write_words
 from esnbook.display.looks import named
 from esnbook.display.verdicts import Claims
@@ -83,7 +83,8 @@ def the_echo() -> HTML:
         "Each word leaves an echo, which fades as more words arrive. The circles show one "
         "reservoir, word after word. A word pushes on the units in the middle, and the echo "
         "spreads from there. Each dot is a unit whose number has gone up (purple) or down (green). "
-        "The percentages say how much of the echo is left."
+        "A larger dot means a larger change, and "
+        "the percentages say how much of the echo is left."
     )
     return toy("one_echo", data, caption)
 
@@ -118,15 +119,12 @@ def draw_scores(axes: Axes) -> None:
     """Each learner's score after each word. The README and the site's preview show this too."""
     words = SENTENCE.split()
     write_words(axes, words, shaded=[word == "that" for word in words])
-    # The word near which each line is labelled, and how far above its score.
-    label_places = {"markov": (1.45, -0.13), "esn": (3.8, -0.12), "esn+": (5, 0.05)}
+    label_places = {"markov": (1.7, 0.31), "esn": (3.65, 0.53), "esn+": (5, 1.02)}
     for model, label in LEARNERS.items():
         scores = mean_scores(model)[TYPE]
         look = named(model)
         axes.plot(scores, linewidth=2, markersize=6, **look)
-        position, rise = label_places[model]
-        height = scores[round(position)] + rise
-        axes.text(position, height, label, color=look["color"], ha="center", weight="bold")
+        axes.text(*label_places[model], label, color=look["color"], ha="center", weight="bold")
     axes.set(ylim=(0, 1.12), yticks=[0, 0.5, 1], ylabel="score (1 is perfect)")
     axes.set_xlabel("the word that the learner has just read")
     axes.grid(axis="y", color="0.9")
@@ -195,24 +193,25 @@ def _on_the_papers() -> dict[str, Any]:
     counting, plain, plus = (mean_scores(model).mean() for model in LEARNERS)
     both_replicate = claims.are("replicated", *papers.MAIN)
     other_guesses = readings.reading_means(load("readings"))["esn+ worst"]
-    by_network = papers.result_2006().by_point("esn-mlp", "systematicity")
-    passing_2006 = by_network.min(axis=1) > 0
+    full_stop = pd.DataFrame(average_predictions("boys see girls that")).loc["[end]"]
     negative = claims["2006-negative-scores"]
     return {
         f"counting model scores {counting:.2f}, the plain ESN {plain:.2f} and ESN+ {plus:.2f}": (
             counting < plain < plus
         ),
-        "Both networks cope well with the first two nouns": all(
-            mean_scores(model)[TYPE][[1, 3]].min() > 0.9 for model in ("esn", "esn+")
-        ),
+        f"a score that is more than {FAR_BEHIND} lower": True,
+        "The counting model gets this right": full_stop["markov"] == 0,
+        "The plain ESN is often fine": (differences_of("esn") > -FAR_BEHIND).mean() > 0.5,
+        "it thinks that a full stop may come next": full_stop["esn"] > 0.1,
+        "ESN+ is much less easily misled": full_stop["esn+"] < full_stop["esn"] / 2,
         "at a few places in the test, the plain ESN falls far behind the counting model": (
             differences_of("esn")[TYPE, SENTENCE.split().index("that") + 1] < -FAR_BEHIND
         ),
         "ESN+ is never far behind": differences_of("esn+").min() > -FAR_BEHIND,
         "We find the same difference between the two networks": both_replicate,
         "even ESN+ can fail this strict test": other_guesses.min() < -FAR_BEHIND,
-        "most of our networks pass too": both_replicate and passing_2006.mean() > 0.5,
-        f"About {negative.ours:.0f} of every 100 guesses are worse": True,
-        "he reports fewer than 1 in 100": float(negative.paper) < 1,
+        "this network also copes with new roles, and we found the same": both_replicate,
+        f"we find about {negative.ours:.0f} in 100": True,
+        "He reports fewer than 1 guess in 100": float(negative.paper) < 1,
         "none of these networks expects the noun in its new role": your_turn.is_the_answer(),
     }

@@ -114,7 +114,7 @@ def at_and_after_the_noun() -> HTML:
 def at_a_real_gap() -> Figure:
     runs = real_gap.probabilities()[[*WITH_CLASSES, "esn+"]]
     panel = {f"Next word after “{real_gap.BEGINNING}”": runs}
-    return draw_chart(by_model(panel, "total probability of things, such as “stones”", (0, 1)))
+    return draw_chart(by_model(panel, "total probability of things,\nsuch as “stones”", (0, 1)))
 
 
 def true_classes() -> list[list[str]]:
