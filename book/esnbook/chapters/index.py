@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import HTML
 from matplotlib.axes import Axes
@@ -14,12 +15,12 @@ from esnbook.chapters.systematicity import average_predictions, differences_of, 
 from esnbook.display.by_word import EXAMPLES_2008, write_words
 from esnbook.display.looks import named
 from esnbook.display.verdicts import Claims
-from esnbook.studies import papers, readings
+from esnbook.studies import answer, papers, readings
 from esnbook.studies.stored import load
 from esnbook.widgets import places
 from esnbook.widgets.scripts import controls_for, toy
 from esnbook.widgets.tables import Cell, View, table_with_a_question
-from esnlab import frank2008, ratios
+from esnlab import MODELS, Markov, frank2008, ratios
 from esnlab.experiments.worst_position import FAR_BEHIND
 from esnlab.papers.frank2008.experiment import clumping
 
@@ -152,7 +153,13 @@ def _on_the_experiment() -> dict[str, Any]:
     training = frank2008.training_grammar()
     female_objects = training.next_words("girls see")[truth.category("N_fem")].sum()
     male_subjects = training.next_words("")[truth.category("N_male")].sum()
+    plus = MODELS["esn+"].fit(training.sample(5000, 0), 0)
+    sentences = ["boys see girls", "girls see cats", "girls that see"]
+    new, familiar, different = (plus.states([sentence]).iloc[-1] for sentence in sentences)
     return {
+        "makes almost the same ripples as the familiar sentence": (
+            np.linalg.norm(new - familiar) < 0.1 * np.linalg.norm(different - familiar)
+        ),
         f"a tiny language of {len(truth.vocabulary) - 1} words": True,
         "female nouns are never objects, and male nouns are never subjects": (
             female_objects == male_subjects == 0 and all(training.allows(TRAINING))
@@ -174,15 +181,20 @@ def _on_the_sentence() -> dict[str, Any]:
     none_expects = all(
         (at["the noun"] < at["familiar noun"] / 4).all() for at in (at_girls, at_men)
     )
+    training = frank2008.training_grammar().sample(5000, 0)
+    of_common_words = Markov(0).fit(training).next_words("")["[end]"]
     return {
+        "ignore the sentence and guess common words": (
+            abs(at_men["[end]"]["markov"] - of_common_words) < 0.01
+        ),
         "can usually read the swapped sentence without getting lost": both_cope,
         "they would seldom produce it themselves": none_expects,
         f"It scores only {counting:.2f}": True,
         f"it scores {plain:.2f}": True,
         "a quarter of its probability to a full stop": 0.2 < at_men["[end]"]["esn"] < 0.3,
         f"scores {plus:.2f}": at_men["verb"]["esn+"] > 0.8,
-        "twenty networks of each kind, and the worst ESN+ still beat the best plain ESN": (
-            len(after_men) == 20 and after_men["esn+"].min() > after_men["esn"].max()
+        "twenty times with new reservoirs, and ESN+ did better at this word every time": (
+            len(after_men) == 20 and (after_men["esn+"] > after_men["esn"]).all()
         ),
         "All three learners give cats a much higher probability than men": none_expects,
     }
@@ -192,7 +204,7 @@ def _on_the_papers() -> dict[str, Any]:
     claims = Claims(papers.claims())
     counting, plain, plus = (mean_scores(model).mean() for model in LEARNERS)
     both_replicate = claims.are("replicated", *papers.MAIN)
-    other_guesses = readings.reading_means(load("readings"))["esn+ worst"]
+    variations = readings.reading_means(load("readings"))
     full_stop = pd.DataFrame(average_predictions("boys see girls that")).loc["[end]"]
     negative = claims["2006-negative-scores"]
     return {
@@ -200,18 +212,23 @@ def _on_the_papers() -> dict[str, Any]:
             counting < plain < plus
         ),
         f"a score that is more than {FAR_BEHIND} lower": True,
-        "The counting model gets this right": full_stop["markov"] == 0,
-        "The plain ESN is often fine": (differences_of("esn") > -FAR_BEHIND).mean() > 0.5,
-        "it thinks that a full stop may come next": full_stop["esn"] > 0.1,
+        "The counting model does not make this mistake": full_stop["markov"] == 0,
+        "At most words, the plain ESN is fine": (differences_of("esn") > -FAR_BEHIND).mean() > 0.5,
+        "thinks that a full stop may come next": full_stop["esn"] > 0.1,
         "ESN+ is much less easily misled": full_stop["esn+"] < full_stop["esn"] / 2,
         "at a few places in the test, the plain ESN falls far behind the counting model": (
             differences_of("esn")[TYPE, SENTENCE.split().index("that") + 1] < -FAR_BEHIND
         ),
         "ESN+ is never far behind": differences_of("esn+").min() > -FAR_BEHIND,
+        "In all of them, ESN+ is better than the plain ESN on average": (
+            (variations["esn+"] > variations["esn"]).all()
+        ),
         "We find the same difference between the two networks": both_replicate,
-        "even ESN+ can fail this strict test": other_guesses.min() < -FAR_BEHIND,
-        "this network also copes with new roles, and we found the same": both_replicate,
-        f"we find about {negative.ours:.0f} in 100": True,
-        "He reports fewer than 1 guess in 100": float(negative.paper) < 1,
+        "ESN+ passes the strict test only in some": variations["esn+ worst"].min() < -FAR_BEHIND,
+        "the main result of that paper also replicates": both_replicate,
+        "the larger network passes the same strict test as ESN+": (
+            answer.verdicts()["esn-mlp"]["Worst lead, 2006 language"] == "yes"
+        ),
+        "We could not confirm everything in that paper": negative.verdict == "not replicated",
         "none of these networks expects the noun in its new role": your_turn.is_the_answer(),
     }

@@ -87,7 +87,7 @@ def _brief_view(sentence: str, model: str, label: str) -> dict[str, Any]:
     after = {
         "question": f"Does it cope after “{noun}”?",
         "chart": _bars(f"{before} {noun}", predictions, kinds) | {"looks": looks},
-        "verdict": f"Score: {predictions[model]['coping']:.2f}",
+        "verdict": f"Score after “{noun}”: {predictions[model]['coping']:.2f}",
     }
     return {"before": before, "noun": noun, "rest": rest, "places": [at, after]}
 
