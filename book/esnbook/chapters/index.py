@@ -184,7 +184,7 @@ def _on_the_sentence() -> dict[str, Any]:
     training = frank2008.training_grammar().sample(5000, 0)
     of_common_words = Markov(0).fit(training).next_words("")["[end]"]
     return {
-        "ignore the sentence and guess common words": (
+        "Its best version here is the one that just guesses common words": (
             abs(at_men["[end]"]["markov"] - of_common_words) < 0.01
         ),
         "can usually read the swapped sentence without getting lost": both_cope,
@@ -193,7 +193,7 @@ def _on_the_sentence() -> dict[str, Any]:
         f"it scores {plain:.2f}": True,
         "a quarter of its probability to a full stop": 0.2 < at_men["[end]"]["esn"] < 0.3,
         f"scores {plus:.2f}": at_men["verb"]["esn+"] > 0.8,
-        "twenty times with new reservoirs, and ESN+ did better at this word every time": (
+        "twenty times with new reservoirs, and ESN+ beat the plain ESN at this word every time": (
             len(after_men) == 20 and (after_men["esn+"] > after_men["esn"]).all()
         ),
         "All three learners give cats a much higher probability than men": none_expects,
@@ -213,7 +213,7 @@ def _on_the_papers() -> dict[str, Any]:
         ),
         f"a score that is more than {FAR_BEHIND} lower": True,
         "The counting model does not make this mistake": full_stop["markov"] == 0,
-        "At most words, the plain ESN is fine": (differences_of("esn") > -FAR_BEHIND).mean() > 0.5,
+        "The plain ESN is usually fine": (differences_of("esn") > -FAR_BEHIND).mean() > 0.5,
         "thinks that a full stop may come next": full_stop["esn"] > 0.1,
         "ESN+ is much less easily misled": full_stop["esn+"] < full_stop["esn"] / 2,
         "at a few places in the test, the plain ESN falls far behind the counting model": (

@@ -76,17 +76,20 @@ def _brief_view(sentence: str, model: str, label: str) -> dict[str, Any]:
     predictions = _beside_the_truth(sentence, model)
     predictions.loc["other"] = predictions.loc["that"] + predictions.loc["preposition"]
     looks = [among_others(TRUTH) | {"label": "Correct"}, among_others(model) | {"label": label}]
+    # As percentages, the probabilities cannot be mistaken for the score.
+    percentages = (100 * predictions).round()
+    style = {"looks": looks, "y": "probability (%)", "digits": 0}
 
     nouns = {"the noun": noun, "familiar noun": places.FAMILIAR_NOUN}
     kinds = {"verb": "a verb", "noun": "a noun", "other": "other words", "[end]": "full stop"}
     at = {
         "question": f"Does it expect “{noun}”?",
-        "chart": _bars(before, predictions, nouns) | {"looks": looks, "range": [0, 0.1]},
+        "chart": _bars(before, percentages, nouns) | style | {"range": [0, 10]},
         "verdict": "",
     }
     after = {
         "question": f"Does it cope after “{noun}”?",
-        "chart": _bars(f"{before} {noun}", predictions, kinds) | {"looks": looks},
+        "chart": _bars(f"{before} {noun}", percentages, kinds) | style | {"range": [0, 100]},
         "verdict": f"Score after “{noun}”: {predictions[model]['coping']:.2f}",
     }
     return {"before": before, "noun": noun, "rest": rest, "places": [at, after]}
