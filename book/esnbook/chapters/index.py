@@ -224,7 +224,7 @@ def _on_the_papers() -> dict[str, Any]:
             (variations["esn+"] > variations["esn"]).all()
         ),
         "We find the same difference between the two networks": both_replicate,
-        "ESN+ passes the strict test only in some": variations["esn+ worst"].min() < -FAR_BEHIND,
+        "In many other variations it fails": (variations["esn+ worst"] < -FAR_BEHIND).mean() > 0.25,
         "the main result of that paper also replicates": both_replicate,
         "the larger network passes the same strict test as ESN+": (
             answer.verdicts()["esn-mlp"]["Worst lead, 2006 language"] == "yes"
